@@ -1,0 +1,6 @@
+"""Public data sets, the recipes of the shipped models, metrics and timings."""
+
+import lazy_loader
+
+# The names are listed once, in __init__.pyi, and imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

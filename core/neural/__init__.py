@@ -1,0 +1,1 @@
+"""What the local models share: device, encoder, adapters and the training loop."""

@@ -1,0 +1,1 @@
+from asqp_model import *

@@ -1,0 +1,1 @@
+"""The `threeq` command: one module for each subcommand."""
