@@ -1,0 +1,1 @@
+"""The fast extractor: span, pair and category heads on the embedded encoder."""

@@ -1,0 +1,1 @@
+"""The embedded reader: a fine-tuned multilingual encoder."""
