@@ -1,0 +1,17 @@
+from .categories import category_sets as category_sets
+from .categories import readable_category as readable_category
+from .formats import parse_hash_line as parse_hash_line
+from .formats import read_quad_file as read_quad_file
+from .formats import split_hash_line as split_hash_line
+from .pairing import join_reviews as join_reviews
+from .pairing import pair_reviews as pair_reviews
+from .pairing import review_type as review_type
+from .scoring import ELEMENTS as ELEMENTS
+from .scoring import QUAD_TYPES as QUAD_TYPES
+from .scoring import QuadScore as QuadScore
+from .scoring import quad_f1 as quad_f1
+from .scoring import quad_score as quad_score
+from .scoring import scores_by_element as scores_by_element
+from .scoring import scores_by_type as scores_by_type
+from .scoring import text_scores as text_scores
+from .terms import locate_pair as locate_pair
