@@ -1,0 +1,10 @@
+from .columns import as_text as as_text
+from .columns import column_named as column_named
+from .columns import find_text_column as find_text_column
+from .labels import read_labelled as read_labelled
+from .output import whole_output as whole_output
+from .reading import read_table as read_table
+from .results import CORRECTED as CORRECTED
+from .results import read_results as read_results
+from .table import Record as Record
+from .table import Table as Table

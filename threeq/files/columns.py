@@ -1,0 +1,98 @@
+"""Which column holds the texts."""
+
+import math
+import re
+from typing import Any
+
+from threeq.core import InputError, has_chinese, width
+
+from .json_lines import dump_json
+from .names import names_text, plain
+from .result_columns import names_added
+from .table import Table
+
+_WORDS = re.compile(r"[^\W\d_]{2}[^\w\s]*\s+\S*[^\W\d_]")
+_CLEAR_LEAD = 3
+
+
+def as_text(cell: Any) -> str | None:
+    """A cell of any type as the text that a person would see in it."""
+    if cell is None or isinstance(cell, str):
+        return cell
+    if isinstance(cell, float) and math.isnan(cell):
+        return None
+    if isinstance(cell, bytes):
+        return cell.decode(errors="replace")
+    return dump_json(cell) if isinstance(cell, dict | list) else str(cell)
+
+
+def column_named(table: Table, wanted: str, option: str) -> str:
+    """The column that a user means by a name, in any case, or by a number that counts from 1."""
+    if wanted in table.columns:
+        return wanted
+    alike = [column for column in table.columns if column.strip().casefold() == wanted.strip().casefold()]
+    if len(alike) == 1:
+        return alike[0]
+    if wanted.isdecimal() and len(wanted) < 9 and 1 <= int(wanted) <= len(table.columns):
+        return table.columns[int(wanted) - 1]
+    raise InputError(
+        f"{option} {wanted}: {table.name} has no such column; it has {_listed(table, table.columns)}"
+    )
+
+
+def find_text_column(table: Table, wanted: str | None = None) -> str:
+    """The column that was asked for, else the one that plainly holds the texts."""
+    if not table.columns:
+        raise InputError(f"{table.name} is empty")
+    if wanted is not None:
+        return column_named(table, wanted, "--text-column")
+    if (
+        certain := _recorded(table)
+        or _only(table.columns)
+        or _only([c for c in table.columns if plain(c) == "text"])
+    ):
+        return certain
+    prose = {column: amount for column in table.columns if (amount := _prose(table, column))}
+    named = [column for column in table.columns if names_text(column) and not _is_numeric(table, column)]
+    candidates = [column for column in named if column in prose]
+    if not candidates:
+        # Short answers under "comment" are the texts, unless another column holds sentences.
+        candidates = [*named, *(column for column in prose if not named or prose[column] > 20)]
+    candidates.sort(key=lambda column: -prose.get(column, 0))
+    amounts = [prose.get(column, math.inf) for column in candidates]
+    if len(candidates) == 1 or (
+        candidates and amounts[0] > _CLEAR_LEAD * amounts[1] and (named or amounts[0] > 20)
+    ):
+        return candidates[0]
+    raise InputError(
+        f"which column of {table.name} holds the texts? "
+        f"Name one of {_listed(table, candidates or table.columns)} with --text-column"
+    )
+
+
+def _only(columns: list[str]) -> str | None:
+    return columns[0] if len(columns) == 1 else None
+
+
+def _recorded(table: Table) -> str | None:
+    """A result table says which of its columns was read."""
+    recorded = names_added(table.columns).get("text_column")
+    named = (as_text(record.get(recorded)) for record in table.sample if recorded)
+    return next((column for column in named if column in table.columns), None)
+
+
+def _prose(table: Table, column: str) -> float:
+    """Running text per row. Repeats count once, which sets reviews apart from product names."""
+    cells = {cell for record in table.sample if isinstance(cell := record.get(column), str)}
+    worded = (cell for cell in cells if _WORDS.search(cell, 0, 200) or has_chinese(cell[:200]))
+    return sum(width(cell[:1000]) for cell in worded) / max(1, len(table.sample))
+
+
+def _is_numeric(table: Table, column: str) -> bool:
+    cells = [text for record in table.sample if (text := as_text(record.get(column))) and text.strip()]
+    return bool(cells) and all(re.fullmatch(r"[-+\d.,\s]+|True|False", cell) for cell in cells)
+
+
+def _listed(table: Table, columns: list[str]) -> str:
+    shown = ", ".join(f"{table.columns.index(column) + 1} {column[:40]!r}" for column in columns[:30])
+    return shown + (", …" if len(columns) > 30 else "")

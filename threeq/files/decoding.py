@@ -1,0 +1,71 @@
+"""Bytes to lines of text."""
+
+import codecs
+import io
+from collections.abc import Iterator
+from itertools import count
+from typing import Any, BinaryIO
+
+from charset_normalizer import from_bytes
+
+from threeq.core import InputError
+
+from .limits import MAX_ROW_CHARS
+
+# What English and Chinese exports come in. Any other has to be named.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp1252"]
+# A decoder works in blocks and cannot name a line, so a bad byte is marked and found in its line.
+_BAD_BYTE = "\udcff"
+codecs.register_error("threeq.mark", lambda error: (_BAD_BYTE, error.end))  # type: ignore[attr-defined]
+
+
+class Rewound(io.RawIOBase):
+    """A stream with its first bytes put back, which a pipe cannot do by seeking."""
+
+    def __init__(self, head: bytes, rest: BinaryIO) -> None:
+        self._head, self._rest = io.BytesIO(head), rest
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        return self._head.readinto(buffer) or self._rest.readinto1(buffer)  # type: ignore[attr-defined]
+
+
+def detect_encoding(head: bytes, name: str, whole: bool) -> str:
+    """The encoding of a file that starts with `head`; `whole` says that nothing follows it."""
+    if not whole and (last_break := max(head.rfind(b"\n"), head.rfind(b"\r"))) > 0:
+        head = head[: last_break + last_break % 2]  # between characters, in UTF-16 too
+    # Reviews are full of symbols that count as mess, so mess only ranks the encodings that fit.
+    fitting = from_bytes(head, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    if not fitting:
+        raise InputError(
+            f"{name} is not text in UTF-8, UTF-16, GB18030 or Windows-1252, nor a workbook or Parquet; "
+            "if it is text, name its encoding with --encoding"
+        )
+    return min(fitting, key=lambda match: "utf_8" not in match.could_be_from_charset).encoding
+
+
+def decode_lines(stream: io.RawIOBase, encoding: str, name: str) -> Iterator[str]:
+    """The lines with their own line ends, without a byte-order mark."""
+    try:
+        text = io.TextIOWrapper(io.BufferedReader(stream), encoding, errors="threeq.mark", newline="")
+    except LookupError:
+        raise InputError(f"--encoding {encoding} is unknown; try utf-8, gb18030, big5 or cp1252") from None
+    for number in count(1):
+        try:
+            line = text.readline(MAX_ROW_CHARS + 1)
+        except UnicodeError as error:
+            raise InputError(f"{name} is not {encoding}: {error}") from None
+        if not line:
+            return
+        if _BAD_BYTE in line:
+            raise InputError(
+                f"{name}, line {number}: not valid {encoding.replace('_', '-')}; "
+                "mend the line, or name the file's encoding with --encoding"
+            )
+        if len(line) > MAX_ROW_CHARS:
+            raise InputError(f"{name}, line {number}: over the limit of {MAX_ROW_CHARS:,} characters a row")
+        if number == 1 and "\0" in line[:2]:
+            raise InputError(f"{name} starts with a NUL byte; if it is text, try --encoding utf-16-le")
+        yield line.removeprefix("\ufeff") if number == 1 else line

@@ -1,0 +1,138 @@
+"""Reading CSV and TSV. Every cell stays the text that was typed."""
+
+import csv
+import re
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+
+from threeq.core import InputError
+
+from .grid import HEADER_WITHIN, Row, filled, grid_table, is_named_header
+from .limits import MAX_ROW_CHARS
+from .names import names_text
+from .table import Table
+
+_SEPARATORS = {"csv": ",;\t|", "tsv": "\t,;|"}
+_EXCEL_HINT = re.compile(r"sep=(.)\s*", re.IGNORECASE | re.DOTALL)
+_SNIFFED_LINES = 100
+
+
+def read_delimited(name: str, format: str, lines: Iterator[str], header: bool) -> Table:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARS + 1))
+    head = list(islice(lines, _SNIFFED_LINES))
+    if head and (hint := _EXCEL_HINT.fullmatch(head[0])):
+        separator, head[0] = hint[1], "\n"
+    else:
+        separator = max(_SEPARATORS[format], key=lambda candidate: _fit(head, candidate))
+    if header and _is_one_column(head, separator):
+        rows = _rows(name, chain(head, lines), separator, width=1)
+    else:
+        rows = _rows(name, chain(head, lines), separator, _is_padded(head, separator))
+    return grid_table(name, format, rows, header, blank="")
+
+
+def starts_with_header(head: list[str]) -> bool:
+    """Whether lines of unknown format are a table that names its text column."""
+    tables = (_glance(head, separator) for separator in _SEPARATORS["csv"])
+    return any(
+        len(rows) > 1 and len(rows[1]) == len(rows[0]) > 1 and is_named_header(rows[0]) for rows in tables
+    )
+
+
+def _glance(head: list[str], separator: str) -> list[list[str]]:
+    with suppress(csv.Error):
+        return [
+            cells for cells in csv.reader(head, delimiter=separator, skipinitialspace=True) if filled(cells)
+        ]
+    return []
+
+
+def _fit(head: list[str], separator: str) -> tuple[bool, int, int]:
+    """A separator fits when it reveals a header, else when most rows agree on their width."""
+    rows = [cells for cells in _glance(head, separator) if len(cells) > 1]
+    width, agreeing = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
+    named = any(is_named_header(cells) and len(cells) == width for cells in rows[:HEADER_WITHIN])
+    return named, agreeing, width
+
+
+def _is_one_column(head: list[str], separator: str) -> bool:
+    """One heading above texts whose commas nobody quoted, as opposed to a title above a table."""
+    rows = _glance(head, separator)
+    if not rows or len(rows[0]) > 1:
+        return False
+    named, agreeing, _ = _fit(head, separator)
+    return not named and (names_text(rows[0][0]) or agreeing < 0.7 * (len(rows) - 1))
+
+
+def _is_padded(head: list[str], separator: str) -> bool:
+    """Whether every cell but the first follows a space, as in `1, "Nice, but loud"`."""
+    lines = [line for line in head if separator in line][:2]
+    return (
+        bool(lines)
+        and all(line.count(separator) == line.count(separator + " ") for line in lines[:1])
+        and (all(line.partition(separator)[2].startswith(" ") for line in lines))
+    )
+
+
+class _Lines:
+    """Lines for the csv module that remember the current record, so that it can be read again."""
+
+    def __init__(self, name: str, lines: Iterable[str]) -> None:
+        self._name, self._lines = name, iter(lines)
+        self._again: deque[str] = deque()
+        self._size = 0
+        self.record: list[str] = []
+        self.first = 1
+
+    def __iter__(self) -> Iterator[str]:
+        return self
+
+    def __next__(self) -> str:
+        line = self._again.popleft() if self._again else next(self._lines)
+        self.record.append(line)
+        self._size += len(line)
+        if self._size > MAX_ROW_CHARS:
+            raise InputError(
+                f"{self._name}, line {self.first}: over the limit of {MAX_ROW_CHARS:,} characters a row; "
+                "is a quote left open?"
+            )
+        return line
+
+    def keep_first_line(self) -> None:
+        self._again.extendleft(reversed(self.record[1:]))
+        del self.record[1:]
+
+    def next_record(self) -> None:
+        self.first += len(self.record)
+        self.record, self._size = [], 0
+
+
+def _rows(
+    name: str, text: Iterable[str], separator: str, padded: bool = False, width: int = 0
+) -> Iterator[Row]:
+    lines = _Lines(name, text)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=True)
+    while True:
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            # Many TSV files and lists of texts use no quoting, so a quote in them is just a character.
+            if separator != "\t" and width != 1:
+                raise InputError(f"{name}, line {lines.first}: {_explain(error)}") from None
+            lines.keep_first_line()
+            cells = lines.record[0].rstrip("\r\n").split(separator)
+        if width == 1 and len(cells) > 1:
+            cells = ["".join(lines.record).rstrip("\r\n")] if filled(cells[1:]) else cells[:1]
+        if cells:
+            yield lines.first, cells
+        lines.next_record()
+
+
+def _explain(error: csv.Error) -> str:
+    if "end of data" in str(error):
+        return "a quote opens here and is never closed"
+    return 'a quoted cell is left open or has text after its closing quote; write a quote inside a cell as ""'
