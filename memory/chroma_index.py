@@ -1,0 +1,138 @@
+"""Chroma as a search index over the record. It holds serials and vectors, and no text."""
+
+import shutil
+import threading
+import uuid
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, ClassVar
+
+import chromadb
+import numpy as np
+
+from threeq.core import ThreeqError
+
+from .index_folder import IndexFolder, Stamp
+from .vectors import Matrix, Vectors
+
+_BATCH = 2000
+# With the lowest `sync_threshold`, Chroma saves its graph on writing rather than redoing the work on opening.
+_GRAPH: Any = {
+    "space": "cosine",
+    "max_neighbors": 24,
+    "ef_construction": 128,
+    "ef_search": 128,
+    "sync_threshold": 2,
+}
+
+
+class ChromaIndex:
+    """Brings itself up to date before each search, and is built anew whenever it is in doubt.
+
+    Two processes writing to one Chroma folder lose vectors without an error. So every use holds a
+    file lock, and opens the index again if another process wrote to it since.
+    """
+
+    _in_use: ClassVar[weakref.WeakValueDictionary[Path, "ChromaIndex"]] = weakref.WeakValueDictionary()
+    _in_use_lock = threading.Lock()
+
+    @classmethod
+    def of(cls, memory_folder: Path) -> "ChromaIndex":
+        """One for each folder: Chroma shares a folder's state in a process until its last client closes."""
+        path = memory_folder.resolve()
+        with cls._in_use_lock:
+            return cls._in_use.setdefault(path, cls(path))
+
+    def __init__(self, memory_folder: Path) -> None:
+        self._folder = IndexFolder(memory_folder)
+        self._thread_lock = threading.Lock()
+        self._opened: Stamp | None = None
+        self._close = weakref.finalize(self, lambda: None)
+
+    def nearest(self, vectors: Vectors, snapshot: int, queries: Matrix, count: int) -> list[dict[int, float]]:
+        """Up to `count` serials for each query, with their cosines. Some may be later than the snapshot."""
+        with self._thread_lock, self._folder.lock:
+            for _ in range(2):
+                try:
+                    return self._search(vectors, snapshot, queries, count)
+                except _ChromaError as error:
+                    cause = error.__cause__
+                    self._discard()
+        raise ThreeqError(f"cannot build the search index in {self._folder.path}: {cause}") from cause
+
+    def _search(self, vectors: Vectors, snapshot: int, queries: Matrix, count: int) -> list[dict[int, float]]:
+        stamp = self._open(vectors)
+        serials = vectors.serials(after=stamp.last_serial, up_to=snapshot)
+        vectors.announce(serials)
+        for start in range(0, len(serials), _BATCH):
+            if batch := vectors.of(serials[start : start + _BATCH]):
+                self._append(stamp, batch, vectors.case_id(max(batch)))
+        if not stamp.size:
+            return [{} for _ in queries]
+        with _blaming_chroma():
+            found = self._collection.query(queries, n_results=min(count, stamp.size), include=["distances"])
+        return [
+            {int(serial): 1 - distance for serial, distance in zip(*hits, strict=True)}
+            for hits in zip(found["ids"], found["distances"] or [], strict=True)
+        ]
+
+    def _open(self, vectors: Vectors) -> Stamp:
+        stamp = self._folder.stamp()
+        if stamp is None or not _fits(stamp, vectors):
+            self._discard()
+            stamp = Stamp(build=uuid.uuid4().hex, chroma_version=chromadb.__version__, embedder=vectors.key)
+        if stamp != self._opened:
+            self._close()
+            with _blaming_chroma():
+                client = chromadb.PersistentClient(self._folder.path / stamp.build, _private_settings())
+                self._close = weakref.finalize(self, client.close)
+                self._collection = client.get_or_create_collection(
+                    "cases", configuration={"hnsw": _GRAPH}, embedding_function=None
+                )
+                if self._collection.count() != stamp.size:
+                    raise ValueError("it has lost vectors")
+        self._opened = stamp
+        return stamp
+
+    def _append(self, stamp: Stamp, batch: dict[int, Matrix], last_id: str | None) -> None:
+        matrix = np.stack(list(batch.values()))
+        # Chroma doesn't notice that a write to its graph files fell short.
+        if shutil.disk_usage(self._folder.path).free < 4 * matrix.nbytes + 2**21 + 100 * stamp.size:
+            raise ThreeqError(f"the disk is too full for the search index in {self._folder.path}.")
+        self._folder.unstamp()
+        with _blaming_chroma():
+            self._collection.add([str(serial) for serial in batch], matrix)
+        stamp.size, stamp.last_serial, stamp.last_id = stamp.size + len(batch), max(batch), last_id
+        self._folder.restamp(stamp)
+
+    def _discard(self) -> None:
+        self._close()
+        self._opened = None
+        self._folder.erase()
+
+
+class _ChromaError(Exception):
+    """Chroma failed, rather than the embedder or the record."""
+
+
+@contextmanager
+def _blaming_chroma() -> Iterator[None]:
+    try:
+        yield
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # a panic in its Rust core is no Exception
+        raise _ChromaError from error
+
+
+def _fits(stamp: Stamp, vectors: Vectors) -> bool:
+    # The last id differs if the record was put back from a backup.
+    wanted = (chromadb.__version__, vectors.key, vectors.case_id(stamp.last_serial))
+    return (stamp.chroma_version, stamp.embedder, stamp.last_id) == wanted
+
+
+def _private_settings() -> chromadb.Settings:
+    # Named here, or a CHROMA_API_IMPL meant for another program would send the vectors to its server.
+    return chromadb.Settings(chroma_api_impl="chromadb.api.rust.RustBindingsAPI", anonymized_telemetry=False)
