@@ -1,5 +1,6 @@
 """Which column holds the texts."""
 
+import base64
 import math
 import re
 from typing import Any
@@ -22,7 +23,10 @@ def as_text(cell: Any) -> str | None:
     if isinstance(cell, float) and math.isnan(cell):
         return None
     if isinstance(cell, bytes):
-        return cell.decode(errors="replace")
+        try:
+            return cell.decode()
+        except UnicodeDecodeError:
+            return base64.b64encode(cell).decode()
     return dump_json(cell) if isinstance(cell, dict | list) else str(cell)
 
 

@@ -68,12 +68,8 @@ def _is_one_column(head: list[str], separator: str) -> bool:
 
 def _is_padded(head: list[str], separator: str) -> bool:
     """Whether every cell but the first follows a space, as in `1, "Nice, but loud"`."""
-    lines = [line for line in head if separator in line][:2]
-    return (
-        bool(lines)
-        and all(line.count(separator) == line.count(separator + " ") for line in lines[:1])
-        and (all(line.partition(separator)[2].startswith(" ") for line in lines))
-    )
+    lines = [line for line in head if separator in line]
+    return separator != "	" and all(line.partition(separator)[2].startswith(" ") for line in lines[:2])
 
 
 class _Lines:

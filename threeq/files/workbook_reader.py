@@ -12,7 +12,7 @@ from threeq.core import InputError
 from . import long_cells
 from .grid import Row, grid_table, is_named_header
 from .limits import MAX_WORKBOOK_BYTES
-from .result_columns import VERSION_KEY
+from .result_columns import VERSION_KEY, names_added
 from .table import Table
 
 
@@ -69,10 +69,12 @@ def _read(name: str, workbook: calamine.CalamineWorkbook, header: bool, wanted: 
     return table
 
 
-def _promise(sheet: calamine.CalamineSheet) -> tuple[bool, bool]:
-    """The first sheet that names a text column wins over a cover sheet or a pivot table before it."""
-    named = any(is_named_header(cells) for _, cells in islice(_rows(sheet), 5))
-    return named and sheet.height > 1, sheet.height > 3
+def _promise(sheet: calamine.CalamineSheet) -> int:
+    """Our results, else a sheet that names a text column, win over a cover sheet or pivot table in front."""
+    top = [cells for _, cells in islice(_rows(sheet), 5)]
+    if top and names_added(map(str, top[0])):
+        return 3
+    return 2 if sheet.height > 1 and any(map(is_named_header, top)) else int(sheet.height > 3)
 
 
 def _rows(sheet: calamine.CalamineSheet) -> Iterator[Row]:

@@ -1,0 +1,1 @@
+"""One run of `threeq analyze`: its source, progress, journal and results."""
