@@ -1,0 +1,1 @@
+"""Calling a chat model: servers, models in process, retries and the journal."""

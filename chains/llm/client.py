@@ -1,0 +1,163 @@
+"""Every call to an LLM passes through here: the limit on calls in flight, the retries and the journal."""
+
+import hashlib
+import json
+import random
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError
+from typing import Any, Protocol
+
+from langchain_core.messages import BaseMessage, HumanMessage
+from langchain_core.runnables import RunnableConfig
+from tenacity import RetryCallState, Retrying, retry_if_exception_type
+
+from threeq.core import ModelError, ThreeqError
+
+from ..control import Control
+from ..labels import without_thinking
+from .endpoint import Endpoint
+from .faults import PassingError, RejectedError, RowError, classify
+from .reply import Reply
+
+ATTEMPTS = 7
+FIRST_WAIT = 0.5  # seconds; it doubles each time
+_LONGEST_WAIT = 60
+_RATE_LIMITED_ATTEMPTS = 20
+_JOURNAL_FORMAT = 1
+_HARMLESS_QUESTION = 'Given the sentence "Hello.", what is the sentiment polarity towards it?'
+
+Watch = Callable[[str], None]
+
+
+class Journal(Protocol):
+    """Finished work that outlives the process. It must be safe to use from several threads."""
+
+    def get(self, key: str, /) -> str | None: ...
+    def __setitem__(self, key: str, value: str, /) -> None: ...
+
+
+class LLM:
+    def __init__(self, endpoint: Endpoint, concurrency: int = 8, journal: Journal | None = None) -> None:
+        self.endpoint, self.name, self.concurrency = endpoint, endpoint.name, concurrency
+        self._journal = journal
+        self._slots = threading.BoundedSemaphore(concurrency)
+        self._replies = 0
+
+    def ask(
+        self,
+        messages: Sequence[BaseMessage],
+        control: Control,
+        config: RunnableConfig | None = None,
+        choices: Sequence[str] = (),
+        watch: Watch | None = None,
+    ) -> Reply:
+        """Raises RowError if only this call is at fault, and ModelError if the run must stop."""
+        call = [_JOURNAL_FORMAT, self.endpoint.identity, choices, [(m.type, m.content) for m in messages]]
+        key = hashlib.sha256(json.dumps(call).encode()).hexdigest()
+        if self._journal is not None and (kept := self._journal.get(key)):
+            return Reply.model_validate_json(kept)
+        replies_seen: list[int] = []
+
+        def attempt() -> Reply:
+            replies_seen.append(self._replies)
+            # The reply is kept before its slot is freed, so a kill loses only the calls in flight.
+            with self._slots:
+                reply = self._call(messages, control, config, choices, watch)
+                if self._journal is not None:
+                    self._journal[key] = reply.model_dump_json()
+                return reply
+
+        def others_get_through() -> bool:
+            return self._replies > replies_seen[-2]
+
+        def give_up(state: RetryCallState) -> bool:
+            patient = (
+                state.attempt_number >= ATTEMPTS and _fault(state).status == 429 and others_get_through()
+            )
+            return state.attempt_number >= (_RATE_LIMITED_ATTEMPTS if patient else ATTEMPTS)
+
+        retrying = Retrying(
+            control.sleep, give_up, _back_off, retry_if_exception_type(PassingError), reraise=True
+        )
+        try:
+            return retrying(attempt)
+        except PassingError as error:
+            cause = f"failed {len(replies_seen)} times in a row ({error})"
+            if others_get_through() or self._answers_at_all(control):
+                raise RowError(f"the call {cause}") from error
+            self._replies = 0
+            outage = ModelError(f"{self.endpoint.place} {cause}. {_advice(error)}")
+            control.stop(outage)
+            raise outage from error
+
+    def _answers_at_all(self, control: Control) -> bool:
+        """With no other call to go by, this tells a text that breaks the server from an outage."""
+        try:
+            with self._slots:
+                self._call([HumanMessage(_HARMLESS_QUESTION)], control, None, (), None)
+        except (PassingError, RowError):
+            return False
+        return True
+
+    def _call(
+        self,
+        messages: Sequence[BaseMessage],
+        control: Control,
+        config: RunnableConfig | None,
+        choices: Sequence[str],
+        watch: Watch | None,
+    ) -> Reply:
+        try:
+            while True:
+                control.check()
+                options = self.endpoint.options(choices)
+                try:
+                    return self._send(messages, control, config, options, watch)
+                except RejectedError as error:
+                    if not self.endpoint.gives_way(options, str(error)):
+                        raise
+        except ThreeqError as error:
+            control.stop(error)
+            raise
+
+    def _send(
+        self,
+        messages: Sequence[BaseMessage],
+        control: Control,
+        config: RunnableConfig | None,
+        options: dict[str, Any],
+        watch: Watch | None,
+    ) -> Reply:
+        chat = self.endpoint.chat
+        try:
+            if watch is None:
+                message = chat.invoke(messages, config, **options)
+            else:
+                for number, chunk in enumerate(chat.stream(messages, config, **options)):
+                    control.check()
+                    message = message + chunk if number else chunk  # type: ignore[assignment]
+                    watch(without_thinking(message.text))
+        except (ThreeqError, RowError, CancelledError):
+            raise
+        except Exception as error:
+            raise classify(error, self.endpoint, reached=self._replies > 0) from error
+        self._replies += 1
+        return Reply.of(message)
+
+
+def _fault(state: RetryCallState) -> PassingError:
+    fault = state.outcome and state.outcome.exception()
+    assert isinstance(fault, PassingError)
+    return fault
+
+
+def _back_off(state: RetryCallState) -> float:
+    doubled: float = FIRST_WAIT * 2 ** (state.attempt_number - 1) * random.uniform(0.75, 1.25)
+    return min(max(doubled, _fault(state).retry_after), _LONGEST_WAIT)
+
+
+def _advice(error: PassingError) -> str:
+    if error.status == 429:
+        return "Wait or lower --concurrency, then run this again."
+    return "Check the server, or raise --timeout if it is only slow; then run this again."

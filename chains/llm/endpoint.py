@@ -1,0 +1,51 @@
+"""A chat model with what the chains must know to call it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from langchain_core.language_models import BaseChatModel
+
+_QUESTION_TOKENS = 150
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """`temperature` None means 0 where the model accepts it. Top-p is always 1."""
+
+    temperature: float | None = None
+    max_tokens: int = 512
+    seed: int | None = None
+
+
+def estimate_tokens(text: str) -> int:
+    """An upper guess for any tokenizer: a third of a token a letter, over two for a Chinese character."""
+    return len(text) // 3 + len(text.encode()) - len(text) + 5
+
+
+class Endpoint:
+    """Any LangChain chat model, called as its owner set it up."""
+
+    context = 4096  # Llama 2's, and Ollama's default; a server is not asked for its own
+    key_advice = "Check the model's key."
+    is_remote = False  # if so, a garbled reply is worth another attempt
+
+    def __init__(self, chat: BaseChatModel, name: str, identity: str, sampling: Sampling) -> None:
+        self.chat, self.name, self.sampling = chat, name, sampling
+        self.identity = f"{identity} {sampling}"  # differs whenever the answers could
+        self.place = name
+
+    def room_for_prompt(self) -> int:
+        """Tokens left for the text and past cases, beside the questions and three answers."""
+        return self.context - _QUESTION_TOKENS - min(3 * self.sampling.max_tokens, self.context // 2)
+
+    def options(self, choices: Sequence[str]) -> dict[str, Any]:
+        """Arguments for one call. If `choices` are given, the answer should be one of them."""
+        return {}
+
+    def gives_way(self, options: dict[str, Any], complaint: str) -> bool:
+        """Whether a call that was rejected for its `options` will now be sent with others."""
+        return False
+
+    def redact(self, message: str) -> str:
+        return message

@@ -1,0 +1,106 @@
+"""An LLM and a method, as a runnable from a query to its analysis."""
+
+import logging
+from collections.abc import Generator, Iterable
+from concurrent.futures import Future
+
+from langchain_core.runnables import Runnable, RunnableConfig
+
+from threeq.core import POLARITIES, Analysis, InputError, Polarity, Query, width
+
+from .baselines import direct, thor, zero_cot
+from .control import Control
+from .dialogue import Dialogue
+from .labels import read_label
+from .llm.client import LLM
+from .llm.endpoint import estimate_tokens
+from .llm.faults import RowError, TooLongError
+from .llm.reply import Reply
+from .past_cases import Similar, as_turns
+from .pieces import SHORTEST_PIECE, read_in_pieces
+from .reader import Reader
+from .three_q import three_q, three_q_without_memory
+from .workers import Workers, look_ahead
+
+METHODS: dict[str, Runnable[Dialogue, Dialogue]] = {
+    "3q": three_q,
+    "direct": direct,
+    "zerocot": zero_cot,
+    "thor": thor,
+}
+FOLLOW_UP = "So what is the sentiment polarity? Answer with one word only: positive, neutral or negative."
+_ENDINGS = {
+    "length": "its answer was cut off; raise --max-tokens",
+    "refusal": "it refused to answer",
+    "content_filter": "a content filter withheld its answer",
+}
+
+
+class LLMReader(Reader[Query]):
+    """`follow_up` and `dialogue_memory` can be switched off for the paper's set-up and its ablation."""
+
+    def __init__(
+        self, llm: LLM, method: str = "3q", *, follow_up: bool = True, dialogue_memory: bool = True
+    ) -> None:
+        if method not in METHODS:
+            raise InputError(f"there is no method {method!r}; choose one of {', '.join(METHODS)}.")
+        if method != "3q" and not dialogue_memory:
+            raise InputError(f"{method} has no dialogue memory to switch off; only 3q has.")
+        super().__init__(llm.concurrency)
+        self.llm, self.method, self.name = llm, method, method
+        self._chain = METHODS[method] if dialogue_memory else three_q_without_memory
+        self._follow_up = follow_up
+        self._needs_target = method == "thor"
+
+    def read(
+        self, query: Query, similar: Similar, control: Control, config: RunnableConfig | None = None
+    ) -> Analysis:
+        """Ask about one text, after the `similar` past cases. A fault of this text alone is its `error`."""
+        control.check()
+        self._note_missing_target(query)
+        room = self.llm.endpoint.room_for_prompt() - estimate_tokens(query.text)
+        cases, past = as_turns(similar, room, with_reasoning=self.method == "3q")
+        dialogue = Dialogue(query, self.llm, control, cases, past)
+        try:
+            self._chain.invoke(dialogue, config)
+            verdict = {"polarity": self._polarity(dialogue, config), "decided_by": self.llm.name}
+            return dialogue.analysis().model_copy(update=verdict)
+        except RowError as error:
+            if not isinstance(error, TooLongError) or not (cases or width(query.text) > SHORTEST_PIECE):
+                return dialogue.analysis().model_copy(update={"error": f"{self.llm.name}: {error}"})
+
+        def read_alone(part: Query) -> Analysis:
+            return self.read(part, (), control, config)
+
+        result = read_alone(query) if cases else read_in_pieces(query, read_alone)
+        result.usage += dialogue.usage
+        return result
+
+    def _answer(
+        self, jobs: Iterable[tuple[Query, RunnableConfig | None]], control: Control, workers: Workers
+    ) -> Generator[Analysis]:
+        started = (workers.submit(self.read, query, (), control, config) for query, config in jobs)
+        for future in look_ahead(started, Future.done, self._look_ahead):
+            yield control.result(future)
+
+    def _polarity(self, dialogue: Dialogue, config: RunnableConfig | None) -> Polarity:
+        reply = dialogue.last_reply
+        if not (label := _label(reply)) and self._follow_up:
+            reply = dialogue.ask(FOLLOW_UP, config, choices=POLARITIES)
+            label = _label(reply)
+        if not label:
+            raise RowError(_ENDINGS.get(reply.ending) or f"no polarity in its answer {reply.text[:200]!r}")
+        return label
+
+    def _note_missing_target(self, query: Query) -> None:
+        if self._needs_target and not query.target:
+            self._needs_target = False
+            logging.getLogger("threeq").warning(
+                "THOR has no target for a text, so it asks about the sentence."
+            )
+
+
+def _label(reply: Reply) -> Polarity | None:
+    """An answer that was cut off might have gone on with "but", unless it is the label alone."""
+    whole = reply.ending not in _ENDINGS or reply.text.lower() in POLARITIES
+    return read_label(reply.text) if whole else None

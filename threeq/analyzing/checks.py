@@ -1,0 +1,94 @@
+"""Refusing options that are out of range, or that would have no effect together."""
+
+import logging
+import math
+from pathlib import Path
+from typing import get_args
+
+from threeq.chains import check_llm_name
+from threeq.core import InputError
+
+from ..settings import Method, Settings
+
+_RANGES = {
+    "concurrency": (int, 1, 512, "a whole number from 1 to 512"),
+    "escalate": (float, 0, 1, "a confidence from 0 to 1, such as 0.8"),
+    "temperature": (float, 0, 2, "from 0 to 2"),
+    "max_tokens": (int, 1, math.inf, "a whole number, at least 1"),
+    "timeout": (float, 0.001, 86_400, "a number of seconds, above 0 and at most a day"),
+    "seed": (int, 0, 2**63 - 1, "a whole number, 0 or more"),
+    "orders": (int, 1, 15, "a whole number from 1 to 15"),
+}
+_NAME_AN_LLM = "Add --model openai:NAME, --model hf:ID, or --model NAME with --base-url."
+
+
+def names_llm(settings: Settings) -> bool:
+    model = settings.model
+    if isinstance(model, str):
+        return model != "embedded" and (settings.base_url is not None or model.startswith(("openai:", "hf:")))
+    return not isinstance(model, Path)
+
+
+def check_settings(settings: Settings) -> None:
+    for name in _given(settings, *_RANGES):
+        value, (kind, least, most, wanted) = getattr(settings, name), _RANGES[name]
+        if not isinstance(value, (int, kind)) or not least <= value <= most:
+            raise InputError(f"{_flag(name)} must be {wanted}, not {value!r}.")
+    if settings.method not in get_args(Method):
+        raise InputError(f"--method must be one of {', '.join(get_args(Method))}, not {settings.method!r}.")
+    if names_llm(settings):
+        _check_llm(settings)
+    else:
+        _check_reader(settings)
+    _check_quads(settings)
+    if settings.memory is not None and (not settings.memory or Path(settings.memory).is_file()):
+        raise InputError(f"--memory must name a folder, not {str(settings.memory)!r}.")
+
+
+def _check_reader(settings: Settings) -> None:
+    if settings.model != "embedded" and not (settings.model and Path(str(settings.model)).is_dir()):
+        raise InputError(
+            f"--model {str(settings.model)!r} is neither embedded nor a folder. "
+            "For an LLM use openai:NAME or hf:ID, or add --base-url."
+        )
+    for name in _given(settings, "base_url", "escalate", "method", "temperature", "max_tokens"):
+        raise InputError(f"{_flag(name)} needs an LLM. {_NAME_AN_LLM}")
+    for name in _given(settings, "concurrency", "timeout"):
+        logging.getLogger("threeq").warning("%s has no effect without an LLM.", _flag(name))
+
+
+def _check_llm(settings: Settings) -> None:
+    if isinstance(settings.model, str):
+        check_llm_name(settings.model, settings.base_url)
+        if settings.model.startswith("hf:") and _given(settings, "timeout"):
+            logging.getLogger("threeq").warning("--timeout has no effect on a model in this process.")
+        return
+    from langchain_core.language_models import BaseChatModel
+
+    if not isinstance(settings.model, BaseChatModel):
+        raise InputError(
+            f"model must be a name, a folder or a chat model, not {type(settings.model).__name__}."
+        )
+    for name in _given(settings, "base_url", "temperature", "max_tokens", "timeout", "seed"):
+        raise InputError(f"{name} cannot change a chat model that you built; set it on that model.")
+
+
+def _check_quads(settings: Settings) -> None:
+    if not settings.quads:
+        for name in _given(settings, "extractor", "orders", "categories"):
+            raise InputError(f"{_flag(name)} is an option of the quad extractor. Add --quads.")
+    extractor, categories = settings.extractor, settings.categories
+    if extractor not in (None, "fast", "t5") and not (extractor and Path(extractor).is_dir()):
+        raise InputError(f"--extractor must be fast, t5 or a folder, not {str(extractor)!r}.")
+    if categories is not None:
+        are_names = all(isinstance(name, str) and name.strip() for name in categories)
+        if isinstance(categories, str) or not categories or not are_names:
+            raise InputError(f"--categories must be a list of names with none blank, not {categories!r}.")
+
+
+def _given(settings: Settings, *names: str) -> list[str]:
+    return [name for name in names if getattr(settings, name) != getattr(Settings, name)]
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
