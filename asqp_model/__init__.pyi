@@ -14,4 +14,17 @@ from .scoring import quad_score as quad_score
 from .scoring import scores_by_element as scores_by_element
 from .scoring import scores_by_type as scores_by_type
 from .scoring import text_scores as text_scores
+from .sentences import extract_by_sentence as extract_by_sentence
+from .sentences import review_sentences as review_sentences
+from .sentences import sentence_examples as sentence_examples
+from .t5.method import ORDERS as ORDERS
+from .t5.method import Decoding as Decoding
+from .t5.method import Method as Method
+from .t5.method import Prompting as Prompting
+from .t5.method import Training as Training
+from .t5.stored import SHIPPED_T5 as SHIPPED_T5
+from .t5.training import train_t5 as train_t5
+from .t5.training import train_t5_on_epochs as train_t5_on_epochs
+from .terms import closest_pair as closest_pair
 from .terms import locate_pair as locate_pair
+from .terms import trim_span as trim_span

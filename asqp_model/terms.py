@@ -1,17 +1,37 @@
-"""Finding labelled terms in their text, for formats that give words and no offsets."""
+"""Placing terms in their text, and tidying the edges of a span."""
 
 import re
+from collections.abc import Iterable
 from itertools import product
 
 from threeq.core import Span
 
+_CLAUSE_BREAKS = ",;.!?，；。！？"
+_CHARS_A_BREAK_ADDS = 20
+_STRAY_EDGES = _CLAUSE_BREAKS + ":：、~～-–—/|… \t\r\n"
+
 
 def locate_pair(text: str, aspect: str | None, opinion: str | None) -> tuple[Span | None, Span | None]:
-    """The occurrences of the two terms that lie closest together. None stays None.
+    """Spans for a format that gives words and no offsets. None stays None."""
+    return closest_pair(text, _occurrences(text, aspect), _occurrences(text, opinion))
 
-    In "rice was fluffy, but the rice was burnt", ("rice", "burnt") gives the second rice.
+
+def closest_pair(
+    text: str, aspects: Iterable[Span | None], opinions: Iterable[Span | None]
+) -> tuple[Span | None, Span | None]:
+    """The occurrences of two terms that lie closest together, in one clause if possible.
+
+    In "rice was fluffy, but the rice was burnt", "burnt" goes with the second "rice".
     """
-    return min(product(_occurrences(text, aspect), _occurrences(text, opinion)), key=lambda pair: _gap(*pair))
+    return min(product(aspects, opinions), key=lambda pair: _gap(text, *pair))
+
+
+def trim_span(span: Span | None) -> Span | None:
+    """Without stray marks at its edges: ", too dear!" -> "too dear". None if nothing else is left."""
+    if span is None or not (text := span.text.strip(_STRAY_EDGES)):
+        return None
+    start = span.end - len(span.text.lstrip(_STRAY_EDGES))
+    return Span(text=text, start=start, end=start + len(text))
 
 
 def _occurrences(text: str, term: str | None) -> list[Span | None]:
@@ -25,7 +45,8 @@ def _occurrences(text: str, term: str | None) -> list[Span | None]:
     raise ValueError(f"the term {term!r} is not in the text")
 
 
-def _gap(first: Span | None, second: Span | None) -> int:
+def _gap(text: str, first: Span | None, second: Span | None) -> int:
     if first is None or second is None:
         return 0
-    return abs(max(first.start, second.start) - min(first.end, second.end))
+    start, end = sorted((min(first.end, second.end), max(first.start, second.start)))
+    return end - start + _CHARS_A_BREAK_ADDS * sum(char in _CLAUSE_BREAKS for char in text[start:end])
