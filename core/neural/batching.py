@@ -1,5 +1,6 @@
 """Grouping sequences of similar length, so that little of a batch is padding."""
 
+import math
 import random
 from collections.abc import Callable, Iterable
 from typing import TypeVar
@@ -22,6 +23,7 @@ def shuffled_batches(
 ) -> list[list[T]]:
     """One epoch of training batches, in random order, with other neighbours each time."""
     ordered = sorted(items, key=lambda item: length(item) * rng.uniform(0.95, 1.05))
-    batches = [ordered[start : start + size] for start in range(0, len(ordered), size)]
+    count = math.ceil(len(ordered) / size)  # all about as large: a last batch of two would be all noise
+    batches = [ordered[len(ordered) * n // count : len(ordered) * (n + 1) // count] for n in range(count)]
     rng.shuffle(batches)
     return batches

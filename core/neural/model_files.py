@@ -22,9 +22,15 @@ def check_new_model_folder(folder: Path, force: bool) -> None:
         raise InputError(f"{folder} is not empty. Name another folder, or add --force to write over it.")
 
 
-def write_manifest(folder: Path, kind: str, settings: Mapping[str, Any], texts: Iterable[str]) -> None:
+def write_manifest(
+    folder: Path,
+    kind: str,
+    settings: Mapping[str, Any],
+    texts: Iterable[str],
+    inherited_hashes: Iterable[str] = (),
+) -> None:
     """Finish a model's folder: hashes of its training texts, then the file that marks it whole."""
-    (folder / _HASHES).write_text(json.dumps(sorted({text_hash(text) for text in texts})), "utf-8")
+    (folder / _HASHES).write_text(json.dumps(sorted({*map(text_hash, texts), *inherited_hashes})), "utf-8")
     manifest = {"format": FORMAT_VERSION, "kind": kind, **settings}
     (folder / _MANIFEST).write_text(json.dumps(manifest, indent=1, ensure_ascii=False) + "\n", "utf-8")
 

@@ -12,7 +12,7 @@ from accelerate import Accelerator, DistributedDataParallelKwargs
 from torch import nn
 
 from .checkpoint import TrainingState
-from .device import best_device, best_dtype
+from .device import autocast
 from .progress import TrainingProgress
 
 CHECKPOINT = "checkpoint.safetensors"
@@ -49,8 +49,6 @@ def fit(
     that file once the model is saved. Under `accelerate launch` the processes share the batches.
     """
     accelerator = Accelerator(kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)])
-    device, dtype = accelerator.device, best_dtype(best_device())
-    autocast = torch.autocast(device.type, torch.bfloat16, enabled=dtype == torch.bfloat16)
     parallel = accelerator.prepare(learner)
     weights = {name: weight for name, weight in learner.named_parameters() if weight.requires_grad}
     optimizer = torch.optim.AdamW(weights.values(), weight_decay=schedule.weight_decay, fused=True)
@@ -66,7 +64,7 @@ def fit(
             torch.manual_seed(schedule.seed * len(batches) + index)  # a resumed run draws the same dropout
             optimizer.param_groups[0]["lr"] = schedule.rate_at(state.step, steps)
             learner.train()
-            with autocast:
+            with autocast():
                 loss = parallel(batches[index % len(batches)])
             accelerator.backward(loss)
             nn.utils.clip_grad_norm_(weights.values(), 1.0, foreach=True)
@@ -76,7 +74,7 @@ def fit(
             progress.advance(loss.item())
             if state.step in evaluate_after:
                 learner.eval()
-                with torch.no_grad(), autocast:
+                with torch.no_grad(), autocast():
                     score = dev_score()
                 state.keep_if_best(score)
                 progress.report(score)

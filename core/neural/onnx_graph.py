@@ -1,0 +1,135 @@
+"""A BERT-style encoder as an ONNX graph, in float32 or with 8-bit matrix products.
+
+The graph is written from the weights, not traced, so making it takes seconds and no torch.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from onnx import TensorProto, helper, numpy_helper
+
+from .weights import Floats
+
+_FUSED = {"BiasGelu", "MatMulIntegerToFloat", "MultiHeadAttention", "SkipLayerNormalization"}
+# GELU is never below -0.17, so its outputs get nearly all of the 256 levels above zero.
+_GELU_FLOOR, _GELU_ZERO = 0.17, 12
+
+
+class EncoderGraph:
+    """Takes word embeddings and lengths; gives the middle and the last layer's states.
+
+    Without `samples` it is exact, and also gives the input of each matrix product. With those
+    inputs as `samples`, it multiplies in 8 bits. Each token gets a scale of its own, so that a
+    text's result does not depend on the other texts in its batch.
+    """
+
+    def __init__(
+        self,
+        config: Mapping[str, Any],
+        weight: Callable[[str], Floats],
+        samples: Mapping[str, Floats] | None = None,
+    ) -> None:
+        self._config, self._weight, self._samples = config, weight, samples
+        self._nodes: list[Any] = []
+        self._constants: list[Any] = []
+        self.sampled: dict[str, str] = {}
+        layers = [self._embeddings()]
+        for index in range(config["num_hidden_layers"]):
+            layers.append(self._layer(f"encoder.layer.{index}", layers[-1]))
+        self._outputs = [self._op("Identity", layers[index]) for index in (len(layers) // 2, -1)]
+
+    def serialized(self) -> bytes:
+        declare = helper.make_tensor_value_info
+        inputs = [
+            declare("words", TensorProto.FLOAT, ["texts", "tokens", self._config["hidden_size"]]),
+            declare("positions", TensorProto.INT64, ["tokens"]),
+            declare("lengths", TensorProto.INT32, ["texts"]),
+        ]
+        outputs = [
+            declare(name, TensorProto.FLOAT, None) for name in (*self._outputs, *self.sampled.values())
+        ]
+        graph = helper.make_graph(self._nodes, "encoder", inputs, outputs, self._constants)
+        opsets = [helper.make_opsetid("", 21), helper.make_opsetid("com.microsoft", 1)]
+        return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=10).SerializeToString())
+
+    def _embeddings(self) -> str:
+        # RoBERTa counts positions from just after its padding id.
+        first = 0 if self._config["model_type"] == "bert" else self._config["pad_token_id"] + 1
+        table = self._weight("embeddings.position_embeddings.weight")[first:]
+        table = table + self._weight("embeddings.token_type_embeddings.weight")[0]
+        summed = self._op("Add", "words", self._op("Gather", table, "positions"))
+        return self._op(
+            "LayerNormalization", summed, *self._norm("embeddings"), epsilon=self._config["layer_norm_eps"]
+        )
+
+    def _layer(self, name: str, states: str) -> str:
+        products, biases = self._linear(
+            states, [f"{name}.attention.self.{part}" for part in ("query", "key", "value")]
+        )
+        heads = self._config["num_attention_heads"]
+        attended = self._op(
+            "MultiHeadAttention", *products, np.concatenate(biases), "lengths", num_heads=heads
+        )
+        states = self._output(f"{name}.attention.output", attended, states)
+        (widened,), (bias,) = self._linear(states, [f"{name}.intermediate.dense"])
+        return self._output(f"{name}.output", self._op("BiasGelu", widened, bias), states, after_gelu=True)
+
+    def _output(self, name: str, inputs: str, skipped: str, after_gelu: bool = False) -> str:
+        (product,), (bias,) = self._linear(inputs, [f"{name}.dense"], after_gelu)
+        epsilon = self._config["layer_norm_eps"]
+        return self._op("SkipLayerNormalization", product, skipped, *self._norm(name), bias, epsilon=epsilon)
+
+    def _norm(self, name: str) -> list[Floats]:
+        return [self._weight(f"{name}.LayerNorm.{part}") for part in ("weight", "bias")]
+
+    def _linear(
+        self, inputs: str, names: list[str], after_gelu: bool = False
+    ) -> tuple[list[str], list[Floats]]:
+        """The product of `inputs` with each named layer, and the biases that are still to be added."""
+        matrices = [self._weight(f"{name}.weight").T for name in names]
+        biases = [self._weight(f"{name}.bias") for name in names]
+        if self._samples is None:
+            self.sampled[names[0]] = inputs
+            return [self._op("MatMul", inputs, matrix) for matrix in matrices], biases
+        last_axis = np.array([-1])
+        if after_gelu:
+            zero, step = _GELU_ZERO, 1 / (255 - _GELU_ZERO)
+            least = np.float32(_GELU_FLOOR / step / zero)
+            largest = self._op("Max", self._op("ReduceMax", inputs, last_axis), least)
+        else:
+            # A few channels are many times larger than the rest and would take up all the levels.
+            # So each channel is centred and evened out, and the weights make up for it.
+            sample = self._samples[names[0]]
+            centre = np.median(sample, axis=0)
+            spread = np.sqrt(abs(sample - centre).max(0) + 1e-3)
+            inputs = self._op("Mul", self._op("Sub", inputs, centre), 1 / spread)
+            biases = [bias + centre @ matrix for bias, matrix in zip(biases, matrices, strict=True)]
+            matrices = [matrix * spread[:, None] for matrix in matrices]
+            zero, step = 128, 1 / 127
+            largest = self._op("ReduceMax", self._op("Abs", inputs), last_axis)
+        levels = self._op(
+            "QuantizeLinear", self._op("Div", inputs, largest), np.float32(step), np.uint8(zero)
+        )
+        products = []
+        for matrix in matrices:
+            scales = abs(matrix).max(0) / 127 + 1e-12
+            rounded = np.rint(matrix / scales).astype(np.int8)
+            product = self._op(
+                "MatMulIntegerToFloat", levels, rounded, np.float32(step), scales, np.uint8(zero)
+            )
+            products.append(self._op("Mul", product, largest))
+        return products, biases
+
+    def _op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
+        """Add a node and return its output's name. An input that is no name becomes a constant."""
+        names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
+        output = f"{kind}{len(self._nodes)}"
+        domain = "com.microsoft" if kind in _FUSED else ""
+        self._nodes.append(helper.make_node(kind, names, [output], domain=domain, **attributes))
+        return output
+
+    def _constant(self, value: Any) -> str:
+        name = f"constant{len(self._constants)}"
+        self._constants.append(numpy_helper.from_array(np.asarray(value), name))
+        return name
