@@ -1,0 +1,76 @@
+"""The fast extractor as users meet it: whole texts in, quads with offsets out."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from threeq.core import Encoder, Encoding, Extraction, InputError, Quad, Query
+
+from ..sentences import extract_by_sentence
+from .decoding import Labelling, decode
+
+_SENTENCES_AT_ONCE = 256
+_DECODED_AT_ONCE = 32  # the span head's memory grows with the words in a call
+_OTHER_FIELD_NAMES = {"餐厅": "restaurant", "餐饮": "restaurant", "美食": "restaurant", "酒店": "hotel"}
+
+
+class FastExtractor:
+    """A `QuadExtractor` on an encoder with quad heads. `categories` can be any names at all."""
+
+    def __init__(self, encoder: Encoder, categories: Sequence[str] | None = None) -> None:
+        if "quads" not in encoder.manifest["heads"]:
+            raise InputError(f"{encoder.folder} holds no quad extractor. `threeq train quads` makes one.")
+        self._encoder, self._own_categories = encoder, categories
+        self.folder = encoder.folder
+        self._settings = encoder.manifest["heads"]["quads"]
+        self._known_fields = {_plain(field): field for field in self._settings["categories"]}
+        self._labellings: dict[str | None, Labelling] = {}
+
+    def extract(self, queries: Sequence[Query]) -> list[Extraction]:
+        return [Extraction(quads) for quads in extract_by_sentence(queries, self._sentence_quads)]
+
+    def uncategorised(self, texts: Sequence[str], encodings: Sequence[Encoding]) -> list[list[Quad]]:
+        """Quads without categories, for texts that the caller has encoded already."""
+        return self._decode(texts, encodings, Labelling())
+
+    def labelling(self, field: str | None) -> Labelling:
+        known = self._known_fields.get(_plain(field or ""))
+        if known not in self._labellings:
+            default = self._settings["categories"].get(known, self._settings["general_categories"])
+            names = self._own_categories or default
+            states = np.array([encoding.states.mean(0) for encoding in self._encoder.encode(names)])
+            self._labellings[known] = Labelling(names, states, self._settings["styles"].get(known, 0))
+        return self._labellings[known]
+
+    def _sentence_quads(self, sentences: list[Query]) -> list[list[Quad]]:
+        by_field = defaultdict(list)
+        for sentence in sentences:
+            by_field[self._known_fields.get(_plain(sentence.field or ""))].append(sentence)
+        found: dict[Query, list[Quad]] = {}
+        for field, same_field in by_field.items():
+            for start in range(0, len(same_field), _SENTENCES_AT_ONCE):
+                chunk = same_field[start : start + _SENTENCES_AT_ONCE]
+                texts = [sentence.text for sentence in chunk]
+                found |= zip(
+                    chunk,
+                    self._decode(texts, self._encoder.encode(texts), self.labelling(field)),
+                    strict=True,
+                )
+        return [found[sentence] for sentence in sentences]
+
+    def _decode(
+        self, texts: Sequence[str], encodings: Sequence[Encoding], labelling: Labelling
+    ) -> list[list[Quad]]:
+        quads = []
+        for start in range(0, len(texts), _DECODED_AT_ONCE):
+            part = slice(start, start + _DECODED_AT_ONCE)
+            tokens = [encoding.tokens for encoding in encodings[part]]
+            states = np.concatenate([encoding.states for encoding in encodings[part]])
+            quads += decode(texts[part], tokens, states, labelling, self._encoder.heads)
+        return quads
+
+
+def _plain(field: str) -> str:
+    name = field.strip().casefold().removesuffix("s")
+    return _OTHER_FIELD_NAMES.get(name, name)
