@@ -39,7 +39,9 @@ def three_q_rows(sheet: str, split: str) -> list[dict[str, str]]:
     """Raw rows of the 3Q train workbook's sheet "ours" or "thor". It has no dev split, so we hold one out."""
     texts = [row["sentence"] for row in _three_q_sheet("train.xlsx", "ours")]
     dev = set(random.Random(0).sample(texts, _THREE_Q_DEV_ROWS))
-    return [row for row in _three_q_sheet("train.xlsx", sheet) if (row["sentence"] in dev) == (split == "dev")]
+    return [
+        row for row in _three_q_sheet("train.xlsx", sheet) if (row["sentence"] in dev) == (split == "dev")
+    ]
 
 
 def ecisa_sentences() -> Iterator[tuple[str, Polarity | None]]:
@@ -52,15 +54,15 @@ def ecisa_sentences() -> Iterator[tuple[str, Polarity | None]]:
 @functools.cache
 def _three_q_sheet(workbook: str, sheet: str) -> list[dict[str, str]]:
     with zipfile.ZipFile(data_file("3q/data.zip")) as archive:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(archive.read(workbook)), load_merged_cells=False)
-    header, *rows = book.get_sheet_by_name(sheet).to_python()
+        book = CalamineWorkbook.from_filelike(io.BytesIO(archive.read(workbook)))
+    header, *rows = book.get_sheet_by_name(sheet, load_merged_cells=False).to_python()
     return [dict(zip(map(str, header), map(str, row), strict=True)) for row in rows]
 
 
 def _three_q(split: str) -> Iterator[PolarityExample]:
     if split == "test":
         for row in _three_q_sheet("test.xlsx", "all_2000"):
-            implicit = float(row["is_isa"]) == 1
+            implicit = row["is_isa"] == "yes"
             yield PolarityExample(row["text"], _BY_NAME[row["label"]], row["field"], row["target"], implicit)
         return
     targets = {row["sentence"]: row["target"] for row in three_q_rows("thor", split)}
@@ -72,11 +74,15 @@ def _three_q(split: str) -> Iterator[PolarityExample]:
 def _semeval14(split: str) -> Iterator[PolarityExample]:
     """One example for each aspect term, so a sentence can come with several labels."""
     for field in ("laptops", "restaurants"):
-        for sentence in ElementTree.parse(data_file(f"semeval14-implicit/{field}-{split}.xml")).iter("sentence"):
+        for sentence in ElementTree.parse(data_file(f"semeval14-implicit/{field}-{split}.xml")).iter(
+            "sentence"
+        ):
             for term in sentence.iter("aspectTerm"):
                 if polarity := _BY_NAME.get(term.get("polarity")):
                     implicit = term.get("implicit_sentiment") == "True"
-                    yield PolarityExample(sentence.findtext("text", ""), polarity, field, term.get("term"), implicit)
+                    yield PolarityExample(
+                        sentence.findtext("text", ""), polarity, field, term.get("term"), implicit
+                    )
 
 
 def _sst(split: str) -> Iterator[PolarityExample]:
@@ -100,7 +106,9 @@ def _ewect(_: str) -> Iterator[PolarityExample]:
 
 
 def _ecisa(_: str) -> Iterator[PolarityExample]:
-    return (PolarityExample(text, polarity, implicit=True) for text, polarity in ecisa_sentences() if polarity)
+    return (
+        PolarityExample(text, polarity, implicit=True) for text, polarity in ecisa_sentences() if polarity
+    )
 
 
 _SETS: dict[str, tuple[tuple[str, ...], Callable[[str], Iterator[PolarityExample]]]] = {

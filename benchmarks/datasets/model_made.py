@@ -1,0 +1,55 @@
+"""Training texts that a language model wrote, and labels that it gave. No person checked them.
+
+They cover what the public sets lack: tweets, news, and reviews from many fields in both languages.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from threeq.asqp_model import locate_pair
+from threeq.core import Polarity, PolarityExample, Quad, QuadExample, text_hash
+
+from .polarity_sets import ecisa_sentences
+
+_FOLDER = Path(__file__).with_name("model_made_data")
+_POLARITIES: dict[str, Polarity] = {"N": "negative", "0": "neutral", "P": "positive"}
+
+
+@dataclass(frozen=True)
+class WrittenField:
+    examples: list[QuadExample]
+    translations: dict[str, str]  # each category's name in the other language
+
+
+def written_polarity() -> list[PolarityExample]:
+    return [PolarityExample(text, _POLARITIES[label]) for label, text in _rows("polarity.tsv")]
+
+
+def labelled_ecisa() -> list[PolarityExample]:
+    """Sentences of SMP-ECISA that its authors left unlabelled. We keep only their hashes."""
+    labels = {digest: _POLARITIES[label] for label, digest in _rows("ecisa_labels.tsv")}
+    texts = {text_hash(text): text for text, polarity in ecisa_sentences() if polarity is None}
+    return [PolarityExample(texts[digest], polarity) for digest, polarity in labels.items()]
+
+
+def written_quads(language: str) -> list[WrittenField]:
+    """A line `# field: name=translation, ...` opens a field; others are `text<TAB>aspect|opinion|name|P`."""
+    fields: list[WrittenField] = []
+    for text, *labels in _rows(f"quads_{language}.tsv"):
+        if text.startswith("# "):
+            pairs = (pair.strip().partition("=") for pair in text.partition(":")[2].split(","))
+            fields.append(WrittenField([], {name: translation for name, _, translation in pairs}))
+        else:
+            quads = tuple(_quad(text, *label.split("|")) for label in labels)
+            fields[-1].examples.append(QuadExample(text, quads, f"written {language} {len(fields)}"))
+    return fields
+
+
+def _quad(text: str, aspect: str, opinion: str, category: str, polarity: str) -> Quad:
+    spans = locate_pair(text, *(None if term == "_" else term for term in (aspect, opinion)))
+    return Quad(aspect=spans[0], opinion=spans[1], category=category, polarity=_POLARITIES[polarity])
+
+
+def _rows(name: str) -> Iterator[list[str]]:
+    return (line.split("\t") for line in (_FOLDER / name).read_text("utf-8").splitlines() if line)
