@@ -1,4 +1,5 @@
 from .cache import cache_folder as cache_folder
+from .dev_split import hold_out_dev as hold_out_dev
 from .errors import InputError as InputError
 from .errors import ModelError as ModelError
 from .errors import ThreeqError as ThreeqError

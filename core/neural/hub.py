@@ -17,6 +17,8 @@ def model_folder(name: str) -> Path:
     """The folder that holds a model. The network is used only if the model is not on disk."""
     if Path(name).is_dir():
         return Path(name)
+    if Path(name).is_absolute() or name.startswith("."):
+        raise ModelError(f"there is no folder {name}. Put the model there, or name one that exists.")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import snapshot_download, try_to_load_from_cache
 

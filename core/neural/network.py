@@ -3,20 +3,18 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import torch
 from safetensors.torch import load_file, save_file
 from torch import nn
 
-from ..queries import PolarityExample, QuadExample
+from ..dev_split import HasText
 from .hub import loading, model_folder
 from .lora import add_lora
 from .tokens import TextTokenizer, Tokens
 from .torch_runtime import load_base, padded
 from .weights import HEADS, WEIGHTS_FILE
-
-Example = TypeVar("Example", PolarityExample, QuadExample)
 
 
 class Batch(Protocol):
@@ -40,7 +38,8 @@ class EncoderNetwork(nn.Module):
         """`rank` is that of the adapters; with None, every layer of the base is trained instead."""
         super().__init__()
         torch.manual_seed(seed)
-        self.base, self.rank = base, rank
+        # A base in a folder must be found from wherever the model is used.
+        self.base, self.rank = str(Path(base).resolve()) if Path(base).is_dir() else base, rank
         self.tokenizer = TextTokenizer(model_folder(base))
         body = load_base(model_folder(base), dropout)
         self.size: int = body.config.hidden_size
@@ -62,7 +61,7 @@ class EncoderNetwork(nn.Module):
         ids, mask = padded([each.ids for each in tokens], next(self.parameters()).device)
         return EncodedBatch(self.body(input_ids=ids, attention_mask=mask).last_hidden_state, mask, tokens)
 
-    def token_counter(self, examples: Sequence[Example]) -> Callable[[Example], int]:
+    def token_counter(self, examples: Sequence[HasText]) -> Callable[[HasText], int]:
         texts = list({example.text for example in examples})
         counts = {text: len(tokens.ids) for text, tokens in zip(texts, self.tokenizer(texts), strict=True)}
         return lambda example: counts[example.text]

@@ -1,0 +1,30 @@
+"""Holding out some of a user's labelled texts, to pick the best weights by."""
+
+import random
+from collections.abc import Sequence
+from typing import Protocol, TypeVar
+
+from .errors import InputError
+from .text import letters_only
+
+_MOST_DEV_TEXTS = 500
+
+
+class HasText(Protocol):
+    @property
+    def text(self) -> str: ...
+
+
+Example = TypeVar("Example", bound=HasText)
+
+
+def hold_out_dev(examples: Sequence[Example], seed: int = 0) -> tuple[list[Example], list[Example]]:
+    """Train and dev: a seeded tenth of the distinct texts, so that no repeated text is in both."""
+    texts = sorted({letters_only(example.text) for example in examples})
+    if len(texts) < 2:
+        raise InputError("training needs at least two different texts, since one is held out as dev.")
+    held = set(random.Random(seed).sample(texts, min(_MOST_DEV_TEXTS, max(1, len(texts) // 10))))
+    return (
+        [example for example in examples if letters_only(example.text) not in held],
+        [example for example in examples if letters_only(example.text) in held],
+    )

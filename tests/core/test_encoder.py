@@ -1,0 +1,86 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+import torch
+from tiny_encoder import write_tiny_base
+
+from threeq.core import Encoder, EncoderRecipe, ModelError, autocast, model_folder
+
+TEXTS = ["good", "菜很好, but dear", "a much longer text than the two before it"]
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("THREEQ_CACHE_DIR", str(tmp_path / "cache"))
+
+
+def adapted(folder, kind="xlm-roberta"):
+    """Save an encoder whose adapters are far from zero, and return the network that it came from."""
+    recipe = EncoderRecipe(base=str(write_tiny_base(folder / "base", kind)), rank=4)
+    network = recipe.network(lambda size: {})
+    for name, weight in network.named_parameters():
+        if "lora_B" in name:
+            torch.nn.init.normal_(weight, std=0.3)
+    network.save(folder / "model")
+    recipe.write_manifest(folder / "model", network, {}, [])
+    return network.eval()
+
+
+@pytest.mark.parametrize("kind", ["xlm-roberta", "bert"])
+@pytest.mark.parametrize("exact", [True, False])
+def test_each_runtime_computes_what_was_trained(tmp_path, kind, exact):
+    network = adapted(tmp_path, kind)
+    with torch.no_grad(), autocast():
+        trained = network.encode(TEXTS).states.float().numpy()
+    for encoding, expected in zip(Encoder(tmp_path / "model", exact).encode(TEXTS), trained, strict=True):
+        assert abs(encoding.states - expected[: len(encoding.states)]).mean() < 0.03
+
+
+def test_a_text_does_not_depend_on_its_batch(tmp_path):
+    adapted(tmp_path)
+    together = Encoder(tmp_path / "model").encode(TEXTS)
+    for text, encoding in zip(TEXTS, together, strict=True):
+        [alone] = Encoder(tmp_path / "model").encode([text])
+        np.testing.assert_allclose(alone.states, encoding.states, atol=1e-3)
+
+
+def test_more_tokens_than_fit_are_all_read(tmp_path):
+    adapted(tmp_path)
+    first, second = Encoder(tmp_path / "model").encode(["a" * 1200 + "b", "a" * 1200 + "c"])
+    assert len(first.states) == len(first.tokens.ids) == 1203
+    assert not np.allclose(first.states[-2], second.states[-2])
+
+
+@pytest.mark.parametrize(
+    "name", ["model/weights.safetensors", "base/model.safetensors", "base/tokenizer.json"]
+)
+def test_a_file_cut_in_half_is_named(tmp_path, name):
+    adapted(tmp_path)
+    path = tmp_path / name
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    with pytest.raises(ModelError, match=f"cannot load .*{path.name}"):
+        Encoder(tmp_path / "model").encode(TEXTS)
+
+
+def test_a_newer_format_is_refused(tmp_path):
+    (tmp_path / "threeq.json").write_text(json.dumps({"format": 2}))
+    with pytest.raises(ModelError, match="upgrade threeq"):
+        Encoder(tmp_path)
+
+
+def test_a_base_folder_that_has_gone_is_named(tmp_path):
+    adapted(tmp_path)
+    shutil.rmtree(tmp_path / "base")
+    with pytest.raises(ModelError, match="there is no folder"):
+        Encoder(tmp_path / "model").encode(TEXTS)
+
+
+def test_no_network_on_first_use_names_the_model_and_the_fix(monkeypatch):
+    def unreachable(*args, **kwargs):
+        raise ConnectionError
+
+    monkeypatch.setattr("huggingface_hub.snapshot_download", unreachable)
+    with pytest.raises(ModelError, match=r"someone/some-model.*HF_ENDPOINT"):
+        model_folder("someone/some-model")
