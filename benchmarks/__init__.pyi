@@ -6,3 +6,16 @@ from .datasets.quad_sets import quad_source as quad_source
 from .datasets.quad_sets import quad_split as quad_split
 from .datasets.quad_sets import quad_texts as quad_texts
 from .datasets.quad_sets import without_texts as without_texts
+from .quads.diagnostics import as_known_to as as_known_to
+from .quads.diagnostics import compare_hints as compare_hints
+from .quads.diagnostics import vote_curve as vote_curve
+from .quads.evaluation import SeenInTrainingError as SeenInTrainingError
+from .quads.evaluation import check_unseen as check_unseen
+from .quads.evaluation import evaluate_quads as evaluate_quads
+from .quads.evaluation import sample_examples as sample_examples
+from .quads.experiments import PAPER_SETS as PAPER_SETS
+from .quads.grid import Grid as Grid
+from .quads.saving import save_predictions as save_predictions
+from .quads.saving import save_scores as save_scores
+from .quads.tables import markdown_table as markdown_table
+from .quads.tables import quad_tables as quad_tables

@@ -24,7 +24,7 @@ def write_answer(reviews: Iterable[tuple[Sentence, Sequence[Quad]]], order: str,
 
 def place_in_text(quad: Quad) -> tuple[float, float, str]:
     """Sorts quads as the text has them; those without a term go last."""
-    ends = [term.end for term in (quad.aspect, quad.opinion) if term] or [math.inf]
+    ends: list[float] = [term.end for term in (quad.aspect, quad.opinion) if term] or [math.inf]
     return max(ends), min(ends), quad.category or ""
 
 

@@ -52,6 +52,7 @@ class Training:
     """`paired` is the share of reviews that Algorithm 1 gets, `hinted` of prompts with pseudo-tokens."""
 
     base: str = "google-t5/t5-base"
+    start: Literal["base", "shipped"] = "base"
     epochs: int = 8
     batch_size: int = 16
     learning_rate: float = 1e-3
@@ -75,6 +76,13 @@ class Training:
         if self.lora_rank < 0:
             raise InputError(f"the LoRA rank must be 0 or more, not {self.lora_rank}.")
 
+    @property
+    def hint_strategies(self) -> tuple[HintStrategy, ...]:
+        """Those that use only kinds of prompt that the model has seen."""
+        if self.hinted in (0, 1):
+            return ("score",) if self.hinted else ("emit",)
+        return ("emit", "predict", "score")
+
 
 @dataclass(frozen=True)
 class Method:
@@ -85,12 +93,12 @@ class Method:
     def __post_init__(self) -> None:
         if self.decoding.orders > self.prompting.orders:
             raise InputError(
-                f"this model is trained on {self.prompting.orders} orders, so {self.decoding.orders} cannot vote."
+                f"the model learns {self.prompting.orders} orders, so {self.decoding.orders} cannot vote."
             )
         if self.training.constrained_loss and not self.decoding.constrained:
             raise InputError("a model trained with a constrained loss cannot decode without constraints.")
         hinted, hints = self.training.hinted, self.decoding.hints
-        if (hinted == 0 and hints != "emit") or (hinted == 1 and hints != "score"):
+        if hints not in self.training.hint_strategies:
             raise InputError(f"hints cannot be {hints!r} when {hinted:.0%} of prompts have pseudo-tokens.")
 
 

@@ -13,7 +13,7 @@ from threeq.core import InputError, loading
 
 from .ragged import Ragged
 from .stacks import Decoder, encode
-from .vocabulary import ADDED_TOKENS, FIRST_ADDED, Tokens, Vocabulary
+from .vocabulary import ADDED, ADDED_TOKENS, FIRST_ADDED, Tokens, Vocabulary
 
 
 def load_t5(folder: Path, dropout: float = 0.0) -> Any:
@@ -57,24 +57,23 @@ class Network(nn.Module):
         return Decoder(self.t5.decoder, encode(self.t5.encoder, embedded, source), source)
 
     def feed(self, decoder: Decoder, tokens: Sequence[Sequence[int]], last_only: bool = False) -> Tensor:
-        """The decoder's output at every token given, row after row, or at the last of each row that has any."""
+        """The decoder's output at every token given, row after row, or only at each row's last."""
         new = Ragged(tokens, self.t5.device)
         outputs = decoder.step(self.added_inputs(self.t5.shared.weight, new.tokens), new)
         return outputs[new.columns == new.lengths[new.rows] - 1] if last_only else outputs
 
     def log_probs(self, outputs: Tensor, allowed: Sequence[Sequence[int]] | None) -> Tensor:
         """For each output, over its allowed tokens in their order, or over the whole vocabulary."""
-        if allowed is None:
-            tokens = torch.arange(self.t5.config.vocab_size, device=outputs.device)
-            return self._logits(outputs, tokens).log_softmax(-1)
-        options = Ragged(allowed, outputs.device)
-        tokens, columns = options.tokens.unique(return_inverse=True)
-        logits = options.pad(self._logits(outputs, tokens)[options.rows, columns])
-        return logits.masked_fill(~options.mask, -torch.inf).log_softmax(-1)
-
-    def _logits(self, outputs: Tensor, tokens: Tensor) -> Tensor:
         if self.t5.config.scale_decoder_outputs:
             outputs = outputs * self.t5.config.d_model**-0.5
+        matrix = self.t5.lm_head.weight
         with torch.autocast(outputs.device.type, enabled=False):
-            logits: Tensor = outputs @ self.added_outputs(self.t5.lm_head.weight, tokens).T
-        return logits
+            if allowed is None:
+                added = torch.tensor(list(ADDED.values()), device=outputs.device)
+                logits: Tensor = outputs @ matrix.float().T
+                logits[:, added] = outputs @ self.added_outputs(matrix, added).T
+                return logits.log_softmax(-1)
+            options = Ragged(allowed, outputs.device)
+            tokens, columns = options.tokens.unique(return_inverse=True)
+            logits = options.pad((outputs @ self.added_outputs(matrix, tokens).T)[options.rows, columns])
+            return logits.masked_fill(~options.mask, -torch.inf).log_softmax(-1)

@@ -18,7 +18,7 @@ class Ragged:
         """(tokens, ...) -> (rows, longest, ...)"""
         padded = packed.new_zeros(self.mask.numel(), *packed.shape[1:])
         padded[self._places] = packed
-        return padded.unflatten(0, self.mask.shape)
+        return padded.view(*self.mask.shape, *packed.shape[1:])
 
     def pack(self, padded: Tensor) -> Tensor:
         """(rows, longest, ...) -> (tokens, ...)"""

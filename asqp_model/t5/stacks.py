@@ -96,7 +96,7 @@ def _keys_and_values(attention: Any, normed: Tensor, rows: Ragged) -> tuple[Tens
 
 
 def _by_head(attention: Any, packed: Tensor, rows: Ragged) -> Tensor:
-    return rows.pad(packed).unflatten(2, (attention.n_heads, -1)).transpose(1, 2).contiguous()
+    return rows.pad(packed).view(*rows.mask.shape, attention.n_heads, -1).transpose(1, 2).contiguous()
 
 
 def _attend(attention: Any, normed: Tensor, rows: Ragged, keys: Tensor, values: Tensor, bias: Tensor) -> Any:

@@ -1,6 +1,6 @@
 """Training a T5 extractor on labelled reviews."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
@@ -17,20 +17,22 @@ from threeq.core import (
     add_lora,
     fit,
     model_folder,
+    read_training_hashes,
     write_manifest,
     write_model_card,
 )
 
-from ..categories import category_sets
+from ..categories import category_sets, readable_category
 from ..scoring import quad_f1
 from ..sentences import sentence_examples
 from .labels import GENERAL, Fields
 from .lessons import Learner, plan_batches
-from .method import Method
+from .method import Method, Training
 from .model import QuadModel
 from .network import Network, load_t5
+from .stored import SHIPPED_T5, StoredModel
 from .vocabulary import Vocabulary
-from .weights import save_weights
+from .weights import load_adapter, save_weights
 
 
 def train_t5(
@@ -52,20 +54,23 @@ def train_t5_on_epochs(
     provenance: Provenance,
 ) -> float:
     """The same, for a recipe whose data differs from epoch to epoch."""
-    training, base = method.training, model_folder(method.training.base)
+    training = method.training
     texts = {example.text for examples in epochs for example in examples}
     split = cache(lambda example: list(sentence_examples(example)))
     epochs = [[sentence for example in examples for sentence in split(example)] for examples in epochs]
     fields = _fields([example for examples in epochs for example in examples])
+    if training.start == "shipped":
+        fields = _with_known_categories(fields, StoredModel.read(SHIPPED_T5).fields)
     dev = [sentence for example in dev for sentence in split(example) if (example.field or GENERAL) in fields]
     if not dev:
         raise InputError("no dev text is of a field that the training texts have.")
 
-    torch.manual_seed(training.seed)
-    vocabulary = Vocabulary(base)
-    network = Network(load_t5(base, training.dropout), vocabulary)
-    if training.lora_rank:
-        add_lora(network.t5, training.lora_rank)
+    vocabulary = Vocabulary(model_folder(training.base))
+    if unreadable := next((text for text in sorted(texts) if not vocabulary.can_read(text)), None):
+        raise InputError(
+            f"T5 reads English only, and cannot learn from {unreadable[:40]!r}. Remove such texts."
+        )
+    network = _starting_network(training, vocabulary)
     model = QuadModel(network, vocabulary, fields, method.prompting)
 
     def dev_f1() -> float:
@@ -81,24 +86,47 @@ def train_t5_on_epochs(
         folder, "T5 quad extractor", training.base, provenance, _results(method, score, len(dev))
     )
     texts |= {example.text for examples in epochs for example in examples}
-    write_manifest(folder, "t5", {**asdict(method), "fields": fields}, texts)
+    inherited = read_training_hashes(SHIPPED_T5) if training.start == "shipped" else ()
+    write_manifest(folder, "t5", {**asdict(method), "fields": fields}, texts, inherited)
     (folder / CHECKPOINT).unlink(missing_ok=True)
     return score
+
+
+def _starting_network(training: Training, vocabulary: Vocabulary) -> Network:
+    torch.manual_seed(training.seed)
+    network = Network(load_t5(model_folder(training.base), training.dropout), vocabulary)
+    if training.lora_rank:
+        add_lora(network.t5, training.lora_rank)
+    if training.start == "shipped":
+        shipped = StoredModel.read(SHIPPED_T5).method.training
+        if (shipped.base, shipped.lora_rank) != (training.base, training.lora_rank):
+            raise InputError(
+                f"the shipped adapter has rank {shipped.lora_rank} on {shipped.base}. "
+                "For another rank or base, use --preset lora."
+            )
+        load_adapter(network, SHIPPED_T5)
+    return network
 
 
 def _fields(examples: Sequence[QuadExample]) -> Fields:
     if not any(example.quads for example in examples):
         raise InputError("no training text has a quad, so there is nothing to learn.")
     named = category_sets(examples)
-    partly_named = {e.field for e in examples if e.field in named and _lacks_category([e])}
+    partly_named = {e.field for e in examples for quad in e.quads if quad.category is None} & named.keys()
     return {
         field or GENERAL: [*named.get(field, ()), *([None] if field in partly_named else [])]
         for field in dict.fromkeys(example.field for example in examples)
     }
 
 
-def _lacks_category(examples: Iterable[QuadExample]) -> bool:
-    return any(quad.category is None for example in examples for quad in example.quads)
+def _with_known_categories(fields: Fields, known: Fields) -> Fields:
+    """A few corrections do not show every category. Where they use a known set, all of it stays."""
+    completed = {}
+    for field, names in fields.items():
+        used = {readable_category(name) for name in names if name}
+        whole = {readable_category(name) for name in known.get(field, ()) if name}
+        completed[field] = [*names, *sorted(whole - used)] if used and used <= whole else names
+    return completed
 
 
 def _results(method: Method, score: float, dev_size: int) -> str:
@@ -106,5 +134,5 @@ def _results(method: Method, score: float, dev_size: int) -> str:
     rows = "\n".join(f"| {name.replace('_', ' ')} | {value} |" for name, value in settings.items())
     return (
         f"## Settings\n\n| setting | value |\n|---|---|\n{rows}\n\n## Scores\n\n"
-        f"Exact-match F1 with one order on the {dev_size:,} dev sentences that chose the checkpoint: {score:.1f}."
+        f"Exact-match F1, one order, on the {dev_size:,} dev sentences that chose the weights: {score:.1f}."
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tokenizers import Tokenizer
 
-from threeq.core import Span, loading
+from threeq.core import Span, has_chinese, loading
 
 Tokens = tuple[int, ...]
 START, END, UNKNOWN = 0, 1, 2
@@ -81,6 +81,12 @@ class Vocabulary:
                 tokens += word_tokens
                 ends[len(tokens)] = word.end()
         return Sentence(text, tuple(tokens), starts, ends)
+
+    def can_read(self, text: str) -> bool:
+        """False for Chinese, and for a text that is mostly in another script that T5 lacks."""
+        words = re.findall(r"[^\W\d_]+", text.lower())
+        unknown = sum(len(word) for word in words if UNKNOWN in self._word_tokens(word))
+        return not has_chinese(text) and 2 * unknown <= sum(map(len, words))
 
     def _tokenize(self, word: str) -> Tokens:
         known = "I" if word == "i" else word.encode(errors="replace").decode()

@@ -20,6 +20,12 @@ def save_weights(network: Network, folder: Path) -> None:
     save_file(trained | halved, folder / WEIGHTS)
 
 
+def load_adapter(network: Network, folder: Path) -> None:
+    """Put the trained weights into a network that has adapters, to train them further."""
+    with loading(folder / WEIGHTS):
+        network.load_state_dict(load_file(folder / WEIGHTS), strict=False)
+
+
 @torch.no_grad()
 def load_weights(network: Network, folder: Path) -> None:
     """Fold the trained weights into a network fresh from its base, and make it ready to decode."""

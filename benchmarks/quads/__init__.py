@@ -1,0 +1,1 @@
+"""Measuring quad extractors, and the quad paper's experiments."""
