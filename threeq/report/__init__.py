@@ -1,0 +1,5 @@
+"""`threeq report`: a result file as one HTML page that works offline."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
