@@ -4,56 +4,86 @@ import re
 
 from threeq.core import Polarity
 
-_WORDS: dict[Polarity, str] = {
+_WORDS: dict[Polarity | None, str] = {
     "positive": "positive positively positivity 积极 正面 正向 褒义 積極",
     "negative": "negative negatively negativity 消极 负面 负向 贬义 消極 負面 負向",
     "neutral": "neutral neutrally neutrality 中性 中立",
+    None: "mixed ambiguous unclear indeterminate unknown 混合 褒贬不一",
 }
 POLARITY_OF = {word: polarity for polarity, words in _WORDS.items() for word in words.split()}
 
 _WORD = rf"(?<![a-z])(?:{'|'.join(POLARITY_OF)})(?![a-z])"
 _DEGREE = (
-    r"(?:(?:[a-z]+ly|a|an|somewhat|more|most|very|quite|rather|a bit|even|perhaps|maybe|either|overall|to be)"
-    r" ){0,4}"
+    r"(?:(?:not only|[a-z]{2,15}ly|an?|the|somewhat|more|most|very|quite|rather|bit|even|perhaps|maybe|either"
+    r"|both|overall|still|also|indeed|therefore|thus|one of|slight|strong|mild|clear),? ){0,4}"
 )
-_JOIN = rf"的?\s?(?:/|、|,? ?(?:or|to|and|nor) |-to-|,(?= ?{_WORD})|或者?是?|还是|和|与|到|至|略?偏向?)\s?{_DEGREE}"
+_CHINESE_DEGREE = r"(?:明显|非常|比较|较为?|相对|略微?|稍微?|有些|十分|很|偏向?于?|一种|强烈|的){0,3}"
+_JOIN = (
+    rf"的?\s?(?:,(?= {_WORD},? or )|/|、|,? ?(?:or|to|and|nor) |-to-"
+    rf"|或者?是?|还是|和|与|到|至|略?偏向?)\s?{_DEGREE}"
+)
+_THE_TEXT = r"(?:it|this|that|(?:the|this) (?:sentence|text|statement|review|speaker))"
 
+# Preparing the answer.
+QUOTED = re.compile(r'"[^"\n]{0,500}"|“[^”\n]{0,500}”|「[^」\n]{0,500}」|(?<!\w)\'[^\'\n]{1,500}\'(?!\w)')
+NO_QUOTATION = re.compile(rf"{_DEGREE}{_WORD}[.,。]?|(?:sentiment ?)?(?:polarity)?|label|answer")
+ALL_THREE = re.compile(rf"{_WORD}[,，、/] ?{_WORD}(?:{_JOIN}|[,，] ?){_WORD}")
+NEITHER = re.compile(
+    rf"(?:neither|not) {_DEGREE}(?:positive|negative),? n?or {_DEGREE}(?:positive|negative)(?=[.,;]|$)"
+    r"|既[不非]是?(?:积极|正面|消极|负面)的?[，,]?[也又亦]?[不非]是?(?:积极|正面|消极|负面)"
+)
+
+# Finding the words, and the sentence and clause around each.
 WORD = re.compile(_WORD)
 PHRASE = re.compile(rf"{_WORD}(?:{_JOIN}{_WORD}){{0,2}}")
-LABEL_ALONE = re.compile(rf"{_DEGREE}{_WORD}[.,。]?|sentiment|polarity|label|answer")
-QUOTED = re.compile(r'"[^"\n]{0,500}"|“[^”\n]{0,500}”|「[^」\n]{0,500}」')
-ALL_THREE = re.compile(rf"{_WORD}(?:[,，、/] ?){_WORD}{_JOIN}{_WORD}")
-NEITHER = re.compile(
-    rf"neither {_DEGREE}(?:positive|negative),? nor {_DEGREE}(?:positive|negative)"
-    r"|既?[不非]是?(?:积极|正面|消极|负面)的?[，,]?[也又亦]?[不非]是?(?:积极|正面|消极|负面)"
+OR = re.compile(r"\b(?:or|and)\b(?! (?:slightly|somewhat|mildly))|[/、和与]|或(?!者?[略稍])|还是")
+TO = re.compile(r"\bto\b|[到至偏]")
+SENTENCE_END = re.compile(r"[.!](?:\s+|$)|(?<=[?？])|[。！；\n]")
+CLAUSE_END = re.compile(
+    r"[,;，—–]| - |\bbut\b|\b(?=because|since|while|although|though|so\b)" r"|但是?|而(?=是)"
+)
+ENDS_CLAUSE = re.compile(
+    r"的?\s*(?:$|[,;:，)\]}(（<—–]|- |[^\w\s-]"
+    r"|(?:because|since|as|due|with|in|based|overall|rather|but|here)\b)"
 )
 
-SENTENCE_END = re.compile(r"[.!?](?:\s+|$)|[。！？；]|(?<![:：\s])[ ]*\n\s*")
-CLAUSE_END = re.compile(r"[,;，]|\bbut\b|\b(?=because|since|while|although|though)|但是?|而是")
-ENDS_CLAUSE = re.compile(r"的?\s*(?:$|[,;，)\]}(（—–-]|because|since|as )")
+# Words that the answer does not assert: denied, conceded, asked or supposed.
+SET_ASIDE = re.compile(
+    r"\b(?:not(?! only| just)|no(?! doubt)|never|neither|nor|without|cannot|nothing|lacks?|lacking|absence"
+    r"|hardly|than|instead of|far from|as opposed to|wrong|unlikely)\b(?:(?!\band (?:is|the|it|can|thus|therefore)\b)[^:]){0,70}$"
+    r"|\bnon-?$|^\s*(?:although|though|while|despite)\b|at first|initially|on the surface"
+    r"|(?:不(?![仅但过满错])|没有|并非|而非|绝非|无(?![疑奈])|未|缺乏)[^:]{0,10}$|非$|虽然|尽管|表面|看似"
+)
+SET_ASIDE_AFTER = re.compile(
+    r",? (?:if|depending|at first|on the surface)\b|[^,;，]*[?？]$|: (?:no|none|0)\b"
+    r"| (?:\w+ )?(?:is|would be) (?:not|wrong|incorrect|unlikely)\b"
+)
+SUPPOSED = re.compile(r"(?:^|, )(?:if|unless)\b(?:(?!\bbut\b).)*$|\b(?:whether|if)\b[^,]*$|如果|假如|是否")
 
-DENIED = re.compile(
-    r"\b(?:not(?! only| just)|no(?! doubt)|never|neither|nor|without|cannot|nothing|lacks?|lacking|absence|hardly"
-    r"|than|instead of|far from|as opposed to)\b(?:[^ ]* ){0,9}$|\bnon-?$"
-    r"|(?:不(?!仅|但|过|满|错)|没有|并非|而非|绝非|无(?!疑)|未|缺乏).{0,10}$|非$"
+# What makes a word the verdict.
+SUBJECT = re.compile(
+    r"\b(?:sentiment|polarity|tone|attitude|answer|label|verdict|classification|conclusion)\b"
+    r"|情感|情绪|感情|极性|倾向|态度|答案|结论"
 )
-DENIED_AFTER = re.compile(r"(?!)")
-SUPPOSED = re.compile(r"\b(?:if|whether|unless|depending on)\b(?:(?!\bbut\b).)*$|如果|假如|是否")
-SUPPOSED_AFTER = re.compile(r",? (?:if|depending)\b")
-CONCEDED = re.compile(
-    r"^\s*(?:although|though|while|despite)\b|at first|initially|on the surface|虽然|尽管|表面|看似"
+WHOLE_TEXT = re.compile(rf"\b{_THE_TEXT}\b|^\s*… |\bi\b|句|整体|总体|这是|它|^\s*(?:应该?)?是")
+LINK = re.compile(
+    r"(?:\b(?:is|be|as|was|seems?|appears?|remains?|considered|deemed|say|(?:call|consider|rate|label|making"
+    rf"|makes) (?:it|this)|lean(?:s|ing)? {_DEGREE}(?:towards?|to)?) ?|'s |: |= ){_DEGREE}[\[(]?$"
+    rf"|(?:[是为]|: |属于?|偏向?于?|倾向于?|呈现?) ?{_CHINESE_DEGREE}$"
 )
+OPENING = re.compile(rf"[\W\d]*(?:so |<answer>|\\boxed\{{)?{_DEGREE}{_CHINESE_DEGREE}")
+POLARITY_NOUN = re.compile(r" (?:sentiment )?polarity|的?(?:情感)?极性")
+FEELING = re.compile(
+    r" (?:sentiment|tone|attitude|emotion|feeling|opinion|side|statement)|的?(?:情感|情绪|态度|评价|倾向)"
+)
+FEELS = re.compile(rf"\b(?:feels?|sounds?|reads?|view(?:s|ed)?|go with|choose)\b|{SUBJECT.pattern}")
 
-_SUBJECT = r"(?:sentiment|polarity|answer|label|verdict|classification|conclusion)"
-VERDICT = re.compile(
-    rf"{_SUBJECT}\b.*(?:\b(?:is|be|as|was|seems|appears|remains|leans?|leaning)(?: towards?| to)? |:\s*){_DEGREE}$"
-    rf"|\b(?:call|say|rate|consider|label) (?:it|this)(?: is|'s| as)? {_DEGREE}$"
-    rf"|\b(?:describe|classify|categorize|rate)\b.* as {_DEGREE}$"
-    rf"|^\s*(?:(?:so|it|this|that|the (?:sentence|text|statement|review))\b ?)+(?:is|'s|seems) {_DEGREE}$"
-    r"|(?:情感|情绪|极性|倾向|态度|答案|结论|句子|这句话|整体|总体).*(?:[是为:：]|属于|偏向?于?)\s*.{0,3}$"
-)
-VERDICT_AFTER = re.compile(r" (?:sentiment )?polarity")
+# How firm a verdict is.
+BUT = re.compile(r"\b(?:but|yet|however)\b|但|然而")
+HEDGED = re.compile(r"\b(?:could|may|might|also)\b|也可|可能")
+OVERTURNED = re.compile(rf"(?:{BUT.pattern}).*(?:{_WORD}|sarcas|iron(?:y|ic)|mock|讽)")
 CONCLUDING = re.compile(
-    r"\b(?:overall|in (?:conclusion|summary|short)|on balance|final|actually|in fact)\b|answer:"
-    r"|综上|总体|整体|总的来|最终|实际上|答案"
+    r"(?:^|[,;] |\bbut )\W*(?:overall|therefore|thus|hence|so|in (?:conclusion|summary|short)|on balance)\b"
+    r"|\b(?:final (?:answer|verdict)|overall (?:sentiment|polarity)|actually|on reflection)\b|answer:"
+    r"|综上|总体|整体|总的来|最终|实际上|答案|因此|所以"
 )

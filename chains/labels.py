@@ -1,6 +1,6 @@
 """Reading a polarity from an LLM's free text, in English or Chinese.
 
-Every polarity word that the answer asserts is ranked by how plainly it is given as the verdict:
+Each polarity word that is not denied, supposed or quoted is ranked by how plainly it is the verdict:
 
     "Although the tone is neutral, the overall sentiment is negative, given its negative words."
                           conceded                          verdict            passing mention
@@ -8,7 +8,8 @@ Every polarity word that the answer asserts is ranked by how plainly it is given
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple
 
 from threeq.core import Polarity
 
@@ -16,13 +17,18 @@ from . import label_cues as cues
 
 _THINKING = re.compile(r"\A.*</think(?:ing)?>|<think(?:ing)?>.*\Z", re.DOTALL)
 _WINDOW = 300  # characters either side of a word in which its cues are sought
-_PASSING, _STATED, _CONCLUDED = 1, 2, 3
 
 
-@dataclass(frozen=True)
-class _Claim:
-    polarity: Polarity
-    rank: int
+class _Rank(IntEnum):
+    PASSING = 1  # "conveys a negative tone"
+    TENTATIVE = 2  # "could be negative"
+    STATED = 3  # "the polarity is negative"
+    CONCLUDED = 4  # "therefore it is negative"
+
+
+class _Claim(NamedTuple):
+    rank: _Rank
+    polarity: Polarity | None  # None for "mixed", or "positive or negative"
 
 
 def without_thinking(answer: str) -> str:
@@ -33,23 +39,28 @@ def without_thinking(answer: str) -> str:
 def read_label(answer: str) -> Polarity | None:
     """None if the answer gives no polarity, or does not choose among several."""
     claims = list(_claims(_plain(answer)))
-    if concluded := [claim for claim in claims if claim.rank == _CONCLUDED]:
-        return concluded[-1].polarity
-    if stated := [claim for claim in claims if claim.rank == _STATED]:
-        return stated[0].polarity
-    mentioned = {claim.polarity for claim in claims}
-    return mentioned.pop() if len(mentioned) == 1 else None
+    if not claims:
+        return None
+    rank = max(claim.rank for claim in claims)
+    best = [claim.polarity for claim in claims if claim.rank == rank]
+    if rank == _Rank.CONCLUDED:
+        return best[-1]
+    # An answer opens with its verdict and then explains; weaker claims count only if they agree.
+    return best[0] if rank == _Rank.STATED or len(set(best)) == 1 else None
 
 
 def _plain(answer: str) -> str:
     """In lower case, without markup, quotations from the text, or the list of labels to choose from."""
     text = without_thinking(answer).lower().replace("’", "'").replace("n't", " not")
-    text = re.sub(r"[*_`#]", "", text)
-    text = cues.QUOTED.sub(
-        lambda quote: quote[0][1:-1] if cues.LABEL_ALONE.fullmatch(quote[0][1:-1]) else "it", text
-    )
-    text = cues.ALL_THREE.sub("one", text)
-    return cues.NEITHER.sub(" neutral ", text)
+    text = re.sub(r"[^\S\n]+", " ", re.sub(r"[*_`#]", "", text))
+    text = cues.QUOTED.sub(_unquote, re.sub(r"[:：]\s*", ": ", text))
+    return cues.NEITHER.sub(": neutral", cues.ALL_THREE.sub("one", text))
+
+
+def _unquote(quote: re.Match[str]) -> str:
+    inside = quote[0][1:-1]
+    is_whole_answer = len(quote[0]) + 1 >= len(quote.string)
+    return inside if is_whole_answer or cues.NO_QUOTATION.fullmatch(inside) else "…"
 
 
 def _claims(text: str) -> Iterator[_Claim]:
@@ -57,24 +68,34 @@ def _claims(text: str) -> Iterator[_Claim]:
         before = cues.SENTENCE_END.split(text[max(0, phrase.start() - _WINDOW) : phrase.start()])[-1]
         after = cues.SENTENCE_END.split(text[phrase.end() : phrase.end() + _WINDOW])[0]
         clause = cues.CLAUSE_END.split(before)[-1]
-        polarity = _polarity(phrase[0])
-        if polarity is None or cues.DENIED.search(clause) or cues.DENIED_AFTER.match(after):
+        if cues.SET_ASIDE.search(clause) or cues.SET_ASIDE_AFTER.match(after) or cues.SUPPOSED.search(before):
             continue
-        if cues.SUPPOSED.search(before) or cues.SUPPOSED_AFTER.match(after):
-            continue
-        yield _Claim(polarity, _rank(before, clause, after, is_first=phrase.start() == len(before)))
+        if rank := _rank(before, clause, after):
+            yield _Claim(rank, _polarity(phrase[0]))
 
 
 def _polarity(phrase: str) -> Polarity | None:
-    """Of one word, or of a range: "neutral to slightly negative" is neutral, "positive or negative" nothing."""
+    """ "Neutral to slightly negative" leans; "neutral or slightly negative" does not."""
     named = [cues.POLARITY_OF[word] for word in cues.WORD.findall(phrase)]
-    return None if {"positive", "negative"} <= set(named) else named[0]
+    if {"positive", "negative"} <= set(named) or (len(set(named)) > 1 and cues.OR.search(phrase)):
+        return None
+    return named[-1] if named[0] == "neutral" and cues.TO.search(phrase) else named[0]
 
 
-def _rank(before: str, clause: str, after: str, is_first: bool) -> int:
-    if cues.CONCEDED.search(clause):
-        return _PASSING
-    stands_alone = not before.strip(" -:>([{") and cues.ENDS_CLAUSE.match(after)
-    if not (stands_alone or cues.VERDICT.search(clause) or cues.VERDICT_AFTER.match(after)):
-        return _PASSING
-    return _CONCLUDED if cues.CONCLUDING.search(before) else _STATED
+def _rank(before: str, clause: str, after: str) -> _Rank | None:
+    ends_clause = cues.ENDS_CLAUSE.match(after)
+    is_linked = cues.LINK.search(clause) and (
+        ends_clause or cues.FEELING.match(after) or cues.SUBJECT.search(clause)
+    )
+    if not (
+        (is_linked and (cues.SUBJECT.search(before) or cues.WHOLE_TEXT.search(clause)))
+        or (ends_clause and cues.OPENING.fullmatch(clause))
+        or cues.POLARITY_NOUN.match(after)
+    ):
+        is_about_feeling = cues.FEELING.match(after) or (
+            cues.FEELS.search(clause) and (ends_clause or after.startswith(" about"))
+        )
+        return _Rank.PASSING if is_about_feeling and not cues.BUT.search(after) else None
+    if cues.HEDGED.search(clause) or cues.OVERTURNED.search(after):
+        return _Rank.TENTATIVE
+    return _Rank.CONCLUDED if cues.CONCLUDING.search(before) or after.startswith(" overall") else _Rank.STATED

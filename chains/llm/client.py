@@ -141,7 +141,8 @@ class LLM:
         except (ThreeqError, RowError, CancelledError):
             raise
         except Exception as error:
-            raise classify(error, self.endpoint, reached=self._replies > 0) from error
+            # Someone who is watching would rather hear at once that the server is gone.
+            raise classify(error, self.endpoint, reached=self._replies > 0 and watch is None) from error
         self._replies += 1
         return Reply.of(message)
 

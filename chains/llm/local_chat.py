@@ -3,6 +3,8 @@
 import hashlib
 import random
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -114,21 +116,28 @@ class LocalChat(BaseChatModel):
         )
 
 
+@lru_cache(maxsize=1)
+def _loaded(folder: Path, stamp: str) -> tuple[Any, Any, Batcher]:
+    """The last model stays loaded, since a benchmark or a chat changes the other options far more often."""
+    model, tokenizer = load_language_model(folder)
+    return model, tokenizer, Batcher(model, tokenizer)
+
+
 class LocalEndpoint(Endpoint):
     def __init__(self, name: str, sampling: Sampling) -> None:
         folder = model_folder(name)
-        model, tokenizer = load_language_model(folder)
+        model, tokenizer, batcher = _loaded(folder, stamp := folder_stamp(folder))
         config = model.config.get_text_config()
         self.context = getattr(config, "max_position_embeddings", _UNSTATED_CONTEXT)
         chat = LocalChat(
             tokenizer=tokenizer,
             encoder=PromptEncoder(tokenizer),
-            batcher=Batcher(model, tokenizer),
+            batcher=batcher,
             sampling=sampling,
             longest_prompt=self.context - (0 if model.config.is_encoder_decoder else sampling.max_tokens),
             cache=False,
         )
-        super().__init__(chat, name, folder_stamp(folder), sampling)
+        super().__init__(chat, name, stamp, sampling)
 
     def options(self, choices: Sequence[str]) -> dict[str, Any]:
         return {"choices": choices}

@@ -10,6 +10,10 @@ from threeq.core import InputError
 
 from ..settings import Method, Settings
 
+LLM_OPTIONS = ("base_url", "escalate", "method", "temperature", "max_tokens")
+LLM_LIMITS = ("concurrency", "timeout")  # these change no answer
+QUAD_OPTIONS = ("extractor", "orders", "categories")
+
 _RANGES = {
     "concurrency": (int, 1, 512, "a whole number from 1 to 512"),
     "escalate": (float, 0, 1, "a confidence from 0 to 1, such as 0.8"),
@@ -51,9 +55,9 @@ def _check_reader(settings: Settings) -> None:
             f"--model {str(settings.model)!r} is neither embedded nor a folder. "
             "For an LLM use openai:NAME or hf:ID, or add --base-url."
         )
-    for name in _given(settings, "base_url", "escalate", "method", "temperature", "max_tokens"):
+    for name in _given(settings, *LLM_OPTIONS):
         raise InputError(f"{_flag(name)} needs an LLM. {_NAME_AN_LLM}")
-    for name in _given(settings, "concurrency", "timeout"):
+    for name in _given(settings, *LLM_LIMITS):
         logging.getLogger("threeq").warning("%s has no effect without an LLM.", _flag(name))
 
 
@@ -75,11 +79,13 @@ def _check_llm(settings: Settings) -> None:
 
 def _check_quads(settings: Settings) -> None:
     if not settings.quads:
-        for name in _given(settings, "extractor", "orders", "categories"):
+        for name in _given(settings, *QUAD_OPTIONS):
             raise InputError(f"{_flag(name)} is an option of the quad extractor. Add --quads.")
     extractor, categories = settings.extractor, settings.categories
     if extractor not in (None, "fast", "t5") and not (extractor and Path(extractor).is_dir()):
         raise InputError(f"--extractor must be fast, t5 or a folder, not {str(extractor)!r}.")
+    if settings.orders is not None and extractor in (None, "fast"):
+        raise InputError("--orders is an option of the T5 extractor. Add --extractor t5.")
     if categories is not None:
         are_names = all(isinstance(name, str) and name.strip() for name in categories)
         if isinstance(categories, str) or not categories or not are_names:

@@ -2,14 +2,16 @@
 
 import hashlib
 import threading
+from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from threeq import asqp_model, chains
 from threeq.chains import folder_stamp
 
 from ..settings import Settings
-from .checks import names_llm
+from .checks import LLM_LIMITS, names_llm
 
 if TYPE_CHECKING:
     from threeq.chains import EmbeddedReader, Journal, LLMReader
@@ -26,6 +28,7 @@ class Models:
     ) -> None:
         self.settings, self.journal, self._read_only = settings, journal, read_only_memory
         self.has_llm = names_llm(settings)
+        self._reader: EmbeddedReader | None = None
         self._llm: LLMReader | None = None
         self._recall: Recall | None = None
         self._lock = threading.Lock()
@@ -33,7 +36,8 @@ class Models:
     def reader(self) -> "EmbeddedReader":
         from ..local_models import load_reader
 
-        return load_reader(self._reader_folder())
+        self._reader = self._reader or load_reader(self._reader_folder())
+        return self._reader
 
     def extractor(self) -> "QuadExtractor":
         from ..local_models import load_extractor
@@ -79,16 +83,24 @@ class Models:
             return self._recall
 
     def fingerprint(self) -> str:
-        settings, model = self.settings, self.settings.model
-        options = {
-            name: value for name, value in vars(settings).items() if name not in ("concurrency", "timeout")
-        }
+        settings = self.settings
+        options = {name: value for name, value in vars(settings).items() if name not in LLM_LIMITS}
         options["memory"] = settings.memory and Path(settings.memory).resolve()
-        if not isinstance(model, str | Path):
+        if not isinstance(settings.model, str | Path):
             options["model"] = self.llm().llm.endpoint.identity
-        folders = [self._reader_folder(), settings.extractor, str(model).removeprefix("hf:")]
-        stamps = [folder_stamp(Path(folder)) for folder in folders if folder and Path(folder).is_dir()]
+        stamps = [folder_stamp(folder) for folder in self._weight_folders()]
         return hashlib.sha256(repr((version("threeq"), options, stamps)).encode()).hexdigest()
+
+    def _weight_folders(self) -> Iterator[Path]:
+        settings = self.settings
+        if settings.model == "embedded" or settings.escalate is not None or settings.memory or settings.quads:
+            yield chains.SHIPPED_MODEL
+        if settings.extractor not in (None, "fast"):
+            yield asqp_model.SHIPPED_T5 if settings.extractor == "t5" else Path(str(settings.extractor))
+        if own_folder := self._reader_folder():
+            yield own_folder
+        if isinstance(settings.model, str) and settings.model.startswith("hf:"):
+            yield Path(settings.model.removeprefix("hf:"))
 
     def _reader_folder(self) -> Path | None:
         return None if self.has_llm or self.settings.model == "embedded" else Path(str(self.settings.model))

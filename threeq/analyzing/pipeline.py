@@ -99,6 +99,8 @@ class Pipeline:
     def _ask_llm(self, open_rows: dict[Query, Work]) -> None:
         if not open_rows:
             return
+        if self._settings.quads:
+            self._models.extractor()  # if it cannot load, no call has been paid for
         llm = self._models.llm()
         recalled = self._recall.similar(list(open_rows)) if self._recall else [[] for _ in open_rows]
         for (query, work), similar in zip(open_rows.items(), recalled, strict=True):

@@ -1,0 +1,113 @@
+import os
+import re
+
+import pytest
+
+from threeq.chains import read_label
+
+ANSWERS = {
+    "positive": [
+        "Positive",
+        "**Positive.** The negative words are ironic.",
+        '{"sentiment": "positive"}',
+        '"The sentiment is positive."',
+        "Sentiment polarity:\n\nPositive\n\nThere is nothing negative here.",
+        "It isn't negative but positive.",
+        "There is no doubt that the sentiment is positive.",
+        "The sentiment is not only positive but enthusiastic.",
+        "Out of positive, negative and neutral, I would say positive.",
+        "The speaker feels positively about it.",
+        "The sentence conveys a positive sentiment.",
+        "Positive 😊",
+        "积极",
+        "这句话的情感极性是正面的，没有负面情绪。",
+        "说话人并不消极，而是表达了积极的情感。",
+        "该句情感非常积极。",
+    ],
+    "negative": [
+        "Although the tone is neutral, the overall sentiment is negative.",
+        "It seems positive at first. However, it is sarcastic, so the sentiment is negative.",
+        "The sentence sounds positive, but it is actually negative.",
+        "The word 'great' is positive, but the sentiment is negative.",
+        'The sentiment of "my test is positive" is negative.',
+        "The sentiment is negative rather than neutral.",
+        "The sentiment is slightly negative, though it could also be neutral.",
+        "Is it positive? No. It is negative.",
+        "The sentiment is negative. If the soup were hot, it would be positive.",
+        "The tone is positive. The speaker is being ironic. Final answer: negative",
+        "The sentence has a negative polarity.",
+        "The sentiment is mixed. Overall, it leans negative.",
+        "It is positive?</think>negative",
+        "The sentiment is neutral to slightly negative.",
+        "虽然表面上是积极的，但实际上情感是消极的。",
+        "情感极性：**负面**",
+        "这句话的情感不是中性的，而是负面的。",
+        "情感极性是negative。",
+    ],
+    "neutral": [
+        "<think>positive?</think> It is neutral.",
+        "Not negative; I'd call it neutral.",
+        "It is neither positive nor negative.",
+        "There are no positive or negative words, so the polarity is neutral.",
+        "The sentence is a neutral statement and does not show positive, negative, or any other sentiment.",
+        "The sentence is neutral in sentiment.",
+        "The polarity cannot be determined and can be considered neutral.",
+        "这句话既不积极也不消极。",
+        "情感倾向为中性，不带有正面或负面的色彩。",
+    ],
+    None: [
+        "",
+        "I cannot tell.",
+        "It is not positive.",
+        "The sentiment is not negative.",
+        "It is non-negative.",
+        "It could be positive or negative.",
+        "The sentiment could be positive, negative, or neutral, depending on the context.",
+        "The sentiment is either positive or neutral.",
+        "The sentiment is mixed: a positive opinion of the food and a negative opinion of the wait.",
+        "The word 'great' is positive, but the speaker is mocking.",
+        "It is hard to say whether the sentiment is positive.",
+        "The battery's negative terminal broke.",
+        "<think>The sentiment is positive",
+        "这句话并不积极。",
+        "无法判断是正面还是负面。",
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    ("answer", "label"), [(a, label) for label, listed in ANSWERS.items() for a in listed]
+)
+def test_reads(answer, label):
+    assert read_label(answer) == label
+
+
+needs_data = pytest.mark.skipif("THREEQ_DATA_DIR" not in os.environ, reason="needs the public data")
+
+
+def agreement(pairs):
+    """The shares of answers read as their label, and as another label."""
+    read = [(read_label(answer), label) for answer, label in pairs]
+    same = sum(ours == theirs for ours, theirs in read)
+    unread = sum(ours is None for ours, _ in read)
+    print(f"{len(read)} answers: {same} agree, {unread} unread, {len(read) - same - unread} differ")
+    return same / len(read), 1 - (same + unread) / len(read)
+
+
+@needs_data
+def test_agrees_with_the_3q_training_answers():
+    from threeq.benchmarks import three_q_rows
+
+    rows = three_q_rows("ours", "train") + three_q_rows("ours", "dev")
+    assert agreement((row["how_res"], row["label"]) for row in rows)[0] >= 0.99
+
+
+@needs_data
+def test_agrees_with_thors_transcripts():
+    from threeq.benchmarks.datasets.download import data_file
+
+    files = [data_file(f"thor-transcripts/{name}.txt") for name in ("laptops", "restaurants")]
+    last_answer = r"Based on these contexts, summarize[^\n]*\n(.*?)\ngold: \w+\tpredicted: (\w+)"
+    pairs = [pair for file in files for pair in re.findall(last_answer, file.read_text("utf-8"), re.DOTALL)]
+    same, other = agreement(pairs)
+    assert len(pairs) == 1758 and same >= 0.979 and other <= 0.01
