@@ -49,6 +49,13 @@ def analyze(
         str | None, _reading("Such as big5 or cp1251; told from the bytes otherwise.")
     ] = None,
     sheet: Annotated[str | None, _reading("The sheet of a workbook to read.")] = None,
+    ray: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ADDRESS",
+            help="Run on Ray: local, auto or HOST:PORT. FILE may then be a folder, and -o names one.",
+        ),
+    ] = None,
 ) -> None:
     """Give each text a polarity, the reasoning behind it and, with --quads, its opinions."""
     if (file is None) == (not text):
@@ -57,6 +64,9 @@ def analyze(
         )
     if settings.field and field_column:
         raise InputError("give --field or --field-column, not both")
+    output = None if output == Path("-") else output
+    if ray is not None and not output:
+        raise InputError("--ray needs -o with a folder for the results")
     from threeq.files import output_format
 
     from ..run.local import run_to_file, run_to_stdout
@@ -64,8 +74,7 @@ def analyze(
     from ..run.source import Source
     from ..run.tally import Tally
 
-    output = None if output == Path("-") else output
-    if as_json and output and output_format(output) != "jsonl":
+    if as_json and output and not ray and output_format(output) != "jsonl":
         raise InputError(
             f"--json prints to standard output; for JSON Lines in a file, end {output} in .jsonl"
         )
@@ -80,7 +89,11 @@ def analyze(
     )
     tally = Tally()
     try:
-        if output:
+        if output and ray is not None:
+            from ..run.ray_run import run_on_ray
+
+            run_on_ray(source, settings, output, ray, force, tally)
+        elif output:
             run_to_file(source, settings, output, force, tally)
         else:
             run_to_stdout(source, settings, as_json, tally)

@@ -1,11 +1,12 @@
 from .columns import as_text as as_text
 from .columns import column_named as column_named
 from .columns import find_text_column as find_text_column
+from .json_lines import dump_json as dump_json
 from .labels import read_labelled as read_labelled
 from .layout import Layout as Layout
 from .layout import Survey as Survey
 from .layout import survey as survey
-from .names import is_heading as is_heading
+from .names import looks_like_header as looks_like_header
 from .output import locked as locked
 from .output import whole_output as whole_output
 from .reading import FORMATS as FORMATS

@@ -14,6 +14,7 @@ from .table import Table
 
 _WORDS = re.compile(r"[^\W\d_]{2}[^\w\s]*\s+\S*[^\W\d_]")
 _CLEAR_LEAD = 3
+_SENTENCE_WIDTH = 15
 
 
 def as_text(cell: Any) -> str | None:
@@ -56,22 +57,26 @@ def find_text_column(table: Table, wanted: str | None = None) -> str:
         or _only([c for c in table.columns if plain(c) == "text"])
     ):
         return certain
-    prose = {column: amount for column in table.columns if (amount := _prose(table, column))}
-    named = [column for column in table.columns if names_text(column) and not _is_numeric(table, column)]
-    candidates = [column for column in named if column in prose]
-    if not candidates:
-        # Short answers under "comment" are the texts, unless another column holds sentences.
-        candidates = [*named, *(column for column in prose if not named or prose[column] > 20)]
-    candidates.sort(key=lambda column: -prose.get(column, 0))
-    amounts = [prose.get(column, math.inf) for column in candidates]
-    if len(candidates) == 1 or (
-        candidates and amounts[0] > _CLEAR_LEAD * amounts[1] and (named or amounts[0] > 20)
-    ):
+    if len(candidates := _candidates(table)) == 1:
         return candidates[0]
     raise InputError(
         f"which column of {table.name} holds the texts? "
         f"Name one of {_listed(table, candidates or table.columns)} with --text-column"
     )
+
+
+def _candidates(table: Table) -> list[str]:
+    """The columns with a claim, by their name or by their content, that no other clearly beats."""
+    prose = {column: _prose(table, column) for column in table.columns}
+    named = [column for column in table.columns if names_text(column) and not _is_numeric(table, column)]
+    most = max(prose.values())
+    if not named:
+        # Names and places have words too, so only real sentences can win by length.
+        least = most / _CLEAR_LEAD if most >= _SENTENCE_WIDTH else 0
+        return [column for column in table.columns if prose[column] > least]
+    best = max(prose[column] for column in named)
+    rivals = [column for column in table.columns if prose[column] > max(_CLEAR_LEAD * best, _SENTENCE_WIDTH)]
+    return [column for column in named if prose[column] >= best / _CLEAR_LEAD] + rivals
 
 
 def _only(columns: list[str]) -> str | None:

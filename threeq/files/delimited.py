@@ -10,13 +10,13 @@ from itertools import chain, islice
 from threeq.core import InputError
 
 from .grid import HEADER_WITHIN, Row, filled, grid_table, is_named_header
-from .limits import MAX_ROW_CHARS
+from .limits import MAX_COLUMNS, MAX_ROW_CHARS
 from .names import names_text
 from .table import Table
 
 _SEPARATORS = {"csv": ",;\t|", "tsv": "\t,;|"}
 _EXCEL_HINT = re.compile(r"sep=(.)\s*", re.IGNORECASE | re.DOTALL)
-_SNIFFED_LINES = 100
+_SNIFFED_LINES, _SNIFFED_CHARS = 100, 200_000
 
 
 def read_delimited(name: str, format: str, lines: Iterator[str], header: bool) -> Table:
@@ -26,7 +26,7 @@ def read_delimited(name: str, format: str, lines: Iterator[str], header: bool) -
         separator, head[0] = hint[1], "\n"
     else:
         separator = max(_SEPARATORS[format], key=lambda candidate: _fit(head, candidate))
-    if header and _is_one_column(head, separator):
+    if _is_one_column(head, separator, header):
         rows = _rows(name, chain(head, lines), separator, width=1)
     else:
         rows = _rows(name, chain(head, lines), separator, _is_padded(head, separator))
@@ -42,6 +42,7 @@ def starts_with_header(head: list[str]) -> bool:
 
 
 def _glance(head: list[str], separator: str) -> list[list[str]]:
+    head = [line[:_SNIFFED_CHARS] for line in head]
     with suppress(csv.Error):
         return [
             cells for cells in csv.reader(head, delimiter=separator, skipinitialspace=True) if filled(cells)
@@ -49,21 +50,24 @@ def _glance(head: list[str], separator: str) -> list[list[str]]:
     return []
 
 
-def _fit(head: list[str], separator: str) -> tuple[bool, int, int]:
-    """A separator fits when it reveals a header, else when most rows agree on their width."""
-    rows = [cells for cells in _glance(head, separator) if len(cells) > 1]
+def _fit(head: list[str], separator: str) -> tuple[bool, int, bool, int]:
+    """A separator fits when it reveals a header, else when most rows, the first too, agree on a width."""
+    every = _glance(head, separator)
+    rows = [cells for cells in every if len(cells) > 1]
     width, agreeing = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
     named = any(is_named_header(cells) and len(cells) == width for cells in rows[:HEADER_WITHIN])
-    return named, agreeing, width
+    return named, agreeing, bool(every) and len(every[0]) == width, width
 
 
-def _is_one_column(head: list[str], separator: str) -> bool:
-    """One heading above texts whose commas nobody quoted, as opposed to a title above a table."""
+def _is_one_column(head: list[str], separator: str, header: bool) -> bool:
+    """Texts whose commas nobody quoted, as opposed to a table, perhaps with a title above it."""
     rows = _glance(head, separator)
-    if not rows or len(rows[0]) > 1:
+    if not header:
+        return 3 * sum(len(cells) == 1 for cells in rows) >= len(rows)
+    named, agreeing, *_ = _fit(head, separator)
+    if named or not rows or len(rows[0]) > 1:
         return False
-    named, agreeing, _ = _fit(head, separator)
-    return not named and (names_text(rows[0][0]) or agreeing < 0.7 * (len(rows) - 1))
+    return names_text(rows[0][0]) or agreeing < 0.7 * (len(rows) - 1) or _is_padded(head, separator)
 
 
 def _is_padded(head: list[str], separator: str) -> bool:
@@ -123,6 +127,8 @@ def _rows(
             cells = lines.record[0].rstrip("\r\n").split(separator)
         if width == 1 and len(cells) > 1:
             cells = ["".join(lines.record).rstrip("\r\n")] if filled(cells[1:]) else cells[:1]
+        if len(cells) > 2 * MAX_COLUMNS:  # Excel can pad a row with thousands of empty cells
+            raise InputError(f"{name}, line {lines.first}: over the limit of {MAX_COLUMNS:,} columns")
         if cells:
             yield lines.first, cells
         lines.next_record()

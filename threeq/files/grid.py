@@ -65,15 +65,24 @@ def _find_header(rows: Sequence[Row]) -> int:
     if is_full and wide[0] + 1 < len(rows) and rows[wide[0] + 1][0] == line + 1 and usual > 2:
         return wide[0]
     extent = max(multimode(_extent(cells) for _, cells in rows))
-    named = (i for i in wide if is_named_header(rows[i][1]) and not _repeats_below(rows, i))
-    return next(chain(named, (i for i in wide if _extent(rows[i][1]) >= extent), wide))
+    named = (i for i in wide if is_named_header(rows[i][1]) and not _repeats(rows, i))
+    long_enough = (i for i in wide if _extent(rows[i][1]) >= extent and not _names_groups(rows[i : i + 3]))
+    return next(chain(named, long_enough, wide))
 
 
-def _repeats_below(rows: Sequence[Row], index: int) -> bool:
+def _names_groups(rows: Sequence[Row]) -> bool:
+    """Whether the first of three rows only groups the names in the second, above data in the third."""
+    if len(rows) < 3:
+        return False
+    groups, names, data = (filled(cells) for _, cells in rows)
+    return len(groups) < len(names) and all(map(is_heading, names)) and not all(map(is_heading, data))
+
+
+def _repeats(rows: Sequence[Row], index: int) -> bool:
     """A "comment" that comes again in its column is a value, not a name."""
     cells = rows[index][1]
     place = next(place for place, cell in enumerate(cells) if names_text(cell))
-    return any(other != cells and other[place : place + 1] == [cells[place]] for _, other in rows[index:])
+    return any(other != cells and other[place : place + 1] == [cells[place]] for _, other in rows)
 
 
 def _width(headings: Sequence[Any], rows: Sequence[Row], rectangular: bool) -> int:

@@ -51,6 +51,8 @@ def read_table(
         head = file.read(size)
         stated = FORMATS.get(path.suffix.lower())
         format = _SIGNATURES.get(head[:4], stated if stated not in ("xlsx", "parquet") else None)
+        if format is None and stated and not head:
+            raise InputError(f"{name} is empty")
         if format is None and stated:
             raise InputError(
                 f"{name} is not what its ending says; export it again, or name it .csv if it is text"

@@ -1,6 +1,5 @@
 """A run in this process, to standard output or to a file that can be resumed."""
 
-import hashlib
 import os
 import shutil
 import sys
@@ -55,7 +54,7 @@ def run_to_file(source: Source, settings: Settings, output: Path, force: bool, t
             analyzer = threeq.Analyzer.from_settings(settings, journal=journal)
             # Answers are keyed by their text, so an edited input keeps those that still hold. Only a
             # memory's snapshot belongs to one input.
-            journal.scope = analyzer.fingerprint() + (_digest(source) if settings.memory else "")
+            journal.scope = analyzer.fingerprint() + (source.digest() if settings.memory else "")
             if journal.path.exists():
                 say(f"resuming: {journal.path} answers the texts that it holds for these options")
             _drain(answers(analyzer, table.rows, columns), write, tally, layout.survey.rows)
@@ -117,13 +116,6 @@ def _saved(source: Source, folder: Path) -> Source:
         with copy.open("wb") as file:
             shutil.copyfileobj(pipe, file)
     return replace(source, path=copy, name="standard input" if source.path.name == "-" else str(source.path))
-
-
-def _digest(source: Source) -> str:
-    if source.path is None:
-        return repr(source.texts)
-    with source.path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @contextmanager

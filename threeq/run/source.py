@@ -1,5 +1,6 @@
 """Where a run's texts come from, and which columns hold what."""
 
+import hashlib
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, closing, nullcontext
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from threeq.core import Analysis
-from threeq.files import Record, Table, as_text, column_named, find_text_column, is_heading, read_table
+from threeq.files import Record, Table, as_text, column_named, find_text_column, looks_like_header, read_table
 
 if TYPE_CHECKING:
     from threeq import Analyzer
@@ -55,12 +56,19 @@ class Source:
             self.path, self.encoding, self.header, sheet=self.sheet, has_columns=has_columns, name=self.name
         )
 
+    def digest(self) -> str:
+        """Changes with the content."""
+        if self.path is None:
+            return repr(self.texts)
+        with self.path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
     def columns(self, table: Table) -> Columns:
         """Find the columns, and add to the table's notes what was assumed."""
         text = find_text_column(table, self.text_column)
         if self.text_column is None and len(table.columns) > 1:
             table.notes.append(f"reading the texts in column {text!r}")
-        if self.header and table.format in ("csv", "tsv", "xlsx") and not all(map(is_heading, table.columns)):
+        if self.header and table.format in ("csv", "tsv", "xlsx") and not looks_like_header(table.columns):
             table.notes.append("the first row is taken as the header; if it is data, add --no-header")
         field = column_named(table, self.field_column, "--field-column") if self.field_column else None
         target = next((c for c in table.columns if c.casefold() == "target" and c != text), None)

@@ -3,6 +3,9 @@
 import time
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cache
+
+from pydantic import TypeAdapter
 
 from threeq.core import Analysis, Usage
 
@@ -37,23 +40,34 @@ class Tally:
         self.deciders += other.deciders
         self.usage += other.usage
 
+    def to_json(self) -> str:
+        return _codec().dump_json(self).decode()
+
+    @staticmethod
+    def from_json(text: str) -> "Tally":
+        return _codec().validate_json(text)
+
     def closing_line(self) -> str:
         """For example "120 rows (2 blank), 1 error, 3.4 s, 0 tokens; decided by embedded: 117"."""
         usage = self.usage
-        tokens = counted(usage.input_tokens + usage.output_tokens, "token")
+        tokens = _counted(usage.input_tokens + usage.output_tokens, "token")
         if usage.calls:
             tokens += (
-                f" ({usage.input_tokens:,} in, {usage.output_tokens:,} out, {counted(usage.calls, 'call')})"
+                f" ({usage.input_tokens:,} in, {usage.output_tokens:,} out, {_counted(usage.calls, 'call')})"
             )
-        rows = counted(self.rows, "row") + (f" ({self.blank:,} blank)" if self.blank else "")
-        line = (
-            f"{rows}, {counted(self.errors, 'error')}, {_duration(time.monotonic() - self.started)}, {tokens}"
-        )
+        rows = _counted(self.rows, "row") + (f" ({self.blank:,} blank)" if self.blank else "")
+        seconds = time.monotonic() - self.started
+        line = f"{rows}, {_counted(self.errors, 'error')}, {_duration(seconds)}, {tokens}"
         sides = ", ".join(f"{name}: {rows:,}" for name, rows in self.deciders.most_common())
         return f"{line}; decided by {sides}" if sides else line
 
 
-def counted(number: int, noun: str) -> str:
+@cache
+def _codec() -> TypeAdapter[Tally]:
+    return TypeAdapter(Tally)
+
+
+def _counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
