@@ -50,7 +50,8 @@ ENDS_CLAUSE = re.compile(
 # Words that the answer does not assert: denied, conceded, asked or supposed.
 SET_ASIDE = re.compile(
     r"\b(?:not(?! only| just)|no(?! doubt)|never|neither|nor|without|cannot|nothing|lacks?|lacking|absence"
-    r"|hardly|than|instead of|far from|as opposed to|wrong|unlikely)\b(?:(?!\band (?:is|the|it|can|thus|therefore)\b)[^:]){0,70}$"
+    r"|hardly|than|instead of|far from|as opposed to|wrong|unlikely)\b"
+    r"(?:(?!\band (?:is|the|it|can|thus|therefore)\b)[^:]){0,70}$"
     r"|\bnon-?$|^\s*(?:although|though|while|despite)\b|at first|initially|on the surface"
     r"|(?:不(?![仅但过满错])|没有|并非|而非|绝非|无(?![疑奈])|未|缺乏)[^:]{0,10}$|非$|虽然|尽管|表面|看似"
 )

@@ -52,6 +52,10 @@ class LLMReader(Reader[Query]):
         self._follow_up = follow_up
         self._needs_target = method == "thor"
 
+    @property
+    def InputType(self) -> type[Query]:  # noqa: N802
+        return Query
+
     def read(
         self, query: Query, similar: Similar, control: Control, config: RunnableConfig | None = None
     ) -> Analysis:

@@ -28,6 +28,10 @@ class Reader(Runnable[In, Analysis]):
         self._look_ahead = max(1024, 32 * concurrency)
         self._background = Workers(self._threads)
 
+    @property
+    def OutputType(self) -> type[Analysis]:  # noqa: N802
+        return Analysis
+
     @abstractmethod
     def _answer(
         self, jobs: Iterable[tuple[In, RunnableConfig | None]], control: Control, workers: Workers

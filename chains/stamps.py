@@ -1,4 +1,4 @@
-"""Noticing that a model's folder has changed, without reading its weights."""
+"""Noticing that a folder's files have changed, without reading them."""
 
 import hashlib
 from pathlib import Path

@@ -46,6 +46,10 @@ class Analyzer(Reader[Input]):
         analyzer.models = Models(settings, journal, read_only_memory)
         return analyzer
 
+    @property
+    def InputType(self) -> Any:  # noqa: N802
+        return Input
+
     def fingerprint(self) -> str:
         """Changes with every option, and all local weights, that could change an answer."""
         return self.models.fingerprint()

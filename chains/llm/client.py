@@ -115,7 +115,7 @@ class LLM:
                 try:
                     return self._send(messages, control, config, options, watch)
                 except RejectedError as error:
-                    if not self.endpoint.gives_way(options, str(error)):
+                    if not self.endpoint.gives_way(options, str(error), reached=self._replies > 0):
                         raise
         except ThreeqError as error:
             control.stop(error)

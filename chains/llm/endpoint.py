@@ -43,7 +43,7 @@ class Endpoint:
         """Arguments for one call. If `choices` are given, the answer should be one of them."""
         return {}
 
-    def gives_way(self, options: dict[str, Any], complaint: str) -> bool:
+    def gives_way(self, options: dict[str, Any], complaint: str, reached: bool) -> bool:
         """Whether a call that was rejected for its `options` will now be sent with others."""
         return False
 

@@ -31,11 +31,12 @@ class Request:
     def pick(self, scores: torch.Tensor) -> int:
         """The next token. Each request has its own random numbers, so its neighbours do not change them."""
         scores = scores.float()
-        allowed = [c[len(self.written)] for c in self.choices if c[: len(self.written)] == self.written != c]
-        if allowed:
-            scores = torch.full_like(scores, -torch.inf).index_copy(
-                0, ids := torch.tensor(allowed, device=scores.device), scores[ids]
-            )
+        if self.choices:
+            done = len(self.written)
+            allowed = [choice[done] for choice in self.choices if choice[:done] == self.written]
+            mask = torch.full_like(scores, -torch.inf)
+            mask[allowed] = 0
+            scores = scores + mask
         if not self.temperature:
             return int(scores.argmax())
         return int(

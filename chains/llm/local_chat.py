@@ -66,7 +66,7 @@ class LocalChat(BaseChatModel):
             if isinstance(event, str):
                 yield ChatGenerationChunk(message=self._last_chunk(request, text[shown:], event))
             elif not text.endswith("\ufffd"):  # else the rest of a character is in the next token
-                yield ChatGenerationChunk(message=AIMessageChunk(text[shown:]))
+                yield ChatGenerationChunk(message=AIMessageChunk(content=text[shown:]))
                 shown = len(text)
 
     def _request(self, messages: list[BaseMessage], choices: Sequence[str]) -> Request:
@@ -110,7 +110,7 @@ class LocalChat(BaseChatModel):
     def _last_chunk(self, request: Request, text: str, ending: str) -> AIMessageChunk:
         read, written = len(request.prompt), len(request.written)
         return AIMessageChunk(
-            text,
+            content=text,
             response_metadata={"finish_reason": ending},
             usage_metadata={"input_tokens": read, "output_tokens": written, "total_tokens": read + written},
         )

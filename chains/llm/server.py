@@ -79,16 +79,16 @@ class ServerEndpoint(Endpoint):
         # ChatOpenAI would rename it to max_completion_tokens, which Ollama ignores.
         return {"extra_body": body | {"max_tokens": sampling.max_tokens}}
 
-    def gives_way(self, options: dict[str, Any], complaint: str) -> bool:
-        named = {name for name in options["extra_body"] if name in complaint}
+    def gives_way(self, options: dict[str, Any], complaint: str, reached: bool) -> bool:
+        sent = options["extra_body"].keys()
+        # Once a call has worked, the options are fine: the complaint only quotes the request.
+        named = set() if reached else {name for name in sent if name in complaint}
         for chosen in ("temperature", "seed"):
             if chosen in named and getattr(self.sampling, chosen) is not None:
                 raise ModelError(f"{self.name} rejects this --{chosen}; leave it out. It said: {complaint}")
-        if "grammar" in options["extra_body"] or "structured_outputs" in options["extra_body"]:
-            # Not every server says which field it does not know, and the question works without them.
-            named |= {"grammar", "structured_outputs"}
-        self._refused |= named
-        return bool(named)
+        # Not every server says which field it does not know, and the follow-up works without these two.
+        self._refused |= named | (sent & {"grammar", "structured_outputs"})
+        return bool(sent & self._refused)
 
     def redact(self, message: str) -> str:
         return message.replace(self._key, "[key]") if len(self._key) > 5 else message

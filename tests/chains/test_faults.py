@@ -200,3 +200,11 @@ def test_the_journal_serves_only_the_very_same_call():
         again = reader(server, journal=journal).invoke(TEXTS[0])
         assert (again.model_dump(), again.usage.calls, len(server.calls)) == (first.model_dump(), 0, 3)
         assert reader(server, journal=journal, max_tokens=99).invoke(TEXTS[0]).usage.calls == 3
+
+
+def test_a_complaint_that_quotes_a_text_changes_no_option():
+    queries = [TEXTS[0], Query("The temperature is poison."), TEXTS[1]]
+    with ScriptedServer(lambda call: Fault(400, call.text) if "poison" in call.text else "neutral") as server:
+        results = reader(server, "direct", concurrency=1).batch(queries)
+    assert [result.failed for result in results] == [False, True, False]
+    assert [call.body["temperature"] for call in server.calls] == [0] * 3

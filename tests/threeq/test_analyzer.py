@@ -79,6 +79,8 @@ def test_it_composes_with_other_runnables():
     chain = Analyzer(model=FakeListChatModel(responses=["negative"])) | (lambda result: result.polarity)
     assert chain.batch(["One.", "Two."]) == ["negative"] * 2
     assert list(chain.stream("One.")) == ["negative"]
+    assert {"type": "string"} in chain.get_input_jsonschema()["anyOf"]
+    assert "polarity" in Analyzer().get_output_jsonschema()["properties"]
 
 
 @pytest.mark.parametrize(("threshold", "asked"), [(0.5, set()), (0.9, {"好"}), (0.91, {"好", "good", "bad"})])
@@ -104,6 +106,16 @@ def test_a_correction_wins_under_every_model_from_then_on(toy_models, tmp_path):
         results = [analyzer.invoke("A good day.") for analyzer in analyzers]
     assert [(r.polarity, r.decided_by) for r in results] == [("negative", "memory")] * 3
     assert results[2].quads and not server.calls
+
+
+def test_a_running_analyzer_reads_the_memory_afresh_after_a_case_is_forgotten(toy_models, tmp_path):
+    record = CaseRecord(tmp_path)
+    record.add([Case(text=text, polarity="negative") for text in ("Private.", "Newer.")])
+    models = Analyzer(memory=tmp_path).models
+    before = models.recall()
+    assert models.recall() is before
+    record.forget(["Private."])
+    assert models.recall() is not before
 
 
 def test_dialogues_are_stored_and_recalled_only_by_later_runs(toy_models, tmp_path):
@@ -191,5 +203,5 @@ def test_a_limit_with_nothing_to_limit_is_mentioned(caplog):
 def test_the_default_analyzer_imports_no_llm_library():
     code = "import sys, threeq; threeq.Analyzer().fingerprint(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    heavy = {"openai", "torch", "transformers", "chromadb", "langchain_core.language_models"}
+    heavy = {"openai", "torch", "transformers", "chromadb", "langchain_core.language_models.base"}
     assert not heavy & set(loaded.split())

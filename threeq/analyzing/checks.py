@@ -14,7 +14,7 @@ LLM_OPTIONS = ("base_url", "escalate", "method", "temperature", "max_tokens")
 LLM_LIMITS = ("concurrency", "timeout")  # these change no answer
 QUAD_OPTIONS = ("extractor", "orders", "categories")
 
-_RANGES = {
+_RANGES: dict[str, tuple[type, float, float, str]] = {
     "concurrency": (int, 1, 512, "a whole number from 1 to 512"),
     "escalate": (float, 0, 1, "a confidence from 0 to 1, such as 0.8"),
     "temperature": (float, 0, 2, "from 0 to 2"),
@@ -36,7 +36,8 @@ def names_llm(settings: Settings) -> bool:
 def check_settings(settings: Settings) -> None:
     for name in _given(settings, *_RANGES):
         value, (kind, least, most, wanted) = getattr(settings, name), _RANGES[name]
-        if not isinstance(value, (int, kind)) or not least <= value <= most:
+        is_number = isinstance(value, (int, kind))
+        if not (is_number and least <= value <= most):
             raise InputError(f"{_flag(name)} must be {wanted}, not {value!r}.")
     if settings.method not in get_args(Method):
         raise InputError(f"--method must be one of {', '.join(get_args(Method))}, not {settings.method!r}.")

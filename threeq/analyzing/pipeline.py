@@ -42,6 +42,7 @@ class Pipeline:
             for work in look_ahead(self._start_all(iter(jobs)), Work.is_done, ahead):
                 yield self._finish(work)
         finally:
+            self._control.stop()
             self._store_dialogues()
 
     def _start_all(self, jobs: Iterator[Job]) -> Iterator[Work]:
