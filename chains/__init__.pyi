@@ -1,9 +1,14 @@
 from .adaptation import Adaptation as Adaptation
 from .control import Control as Control
 from .dialogue import Dialogue as Dialogue
+from .embedded.head import polarity_head as polarity_head
+from .embedded.head import polarity_logits as polarity_logits
+from .embedded.objective import calibrate as calibrate
+from .embedded.objective import polarity_batches as polarity_batches
+from .embedded.objective import polarity_f1 as polarity_f1
+from .embedded.passages import combined as combined
 from .embedded.reader import SHIPPED_MODEL as SHIPPED_MODEL
 from .embedded.reader import EmbeddedReader as EmbeddedReader
-from .embedded.training import ReaderRecipe as ReaderRecipe
 from .embedded.training import train_reader as train_reader
 from .escalation import escalates as escalates
 from .labels import read_label as read_label

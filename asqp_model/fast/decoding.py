@@ -8,8 +8,8 @@ import numpy as np
 
 from threeq.core import POLARITIES, Floats, Quad, Tokens, sigmoid
 
-from .heads import IMPLICIT, category_logits, pair_scores, span_logits, standardised
-from .spans import SpanTable
+from .heads import category_logits, pair_scores, span_logits, standardised
+from .spans import IMPLICIT, Pair, SpanTable
 
 _MIN_RUN, _MIN_TERM = 0.02, 0.15
 MIN_CONFIDENCE = 0.4  # chosen on the dev splits
@@ -58,7 +58,7 @@ def decode(
     kept = _consistent(pairs, confidence.tolist())
 
     quads: list[list[Quad]] = [[] for _ in texts]
-    for index, category in zip(kept, choose_categories(scores.topic[kept], labelling, heads), strict=True):
+    for index, category in zip(kept, _choose_categories(scores.topic[kept], labelling, heads), strict=True):
         text, *rows = pairs[index]
         aspect, opinion = (None if row == IMPLICIT else table.span(text, row) for row in rows)
         polarity, sure = POLARITIES[scores.polarity[index].argmax()], round(float(confidence[index]), 3)
@@ -70,14 +70,14 @@ def decode(
     ]
 
 
-def choose_categories(topics: Floats, labelling: Labelling, heads: Mapping[str, Floats]) -> list[str | None]:
+def _choose_categories(topics: Floats, labelling: Labelling, heads: Mapping[str, Floats]) -> list[str | None]:
     if not labelling.names:
         return [None] * len(topics)
     logits = category_logits(topics, labelling.name_states, heads)
     return [labelling.names[row.argmax()] if row.max() > 0 else None for row in logits]
 
 
-def _consistent(pairs: list[tuple[int, int, int]], confidence: list[float]) -> list[int]:
+def _consistent(pairs: list[Pair], confidence: list[float]) -> list[int]:
     """The confident pairs. An opinion is about a named aspect or an implicit one, never both."""
     confident = [index for index, sure in enumerate(confidence) if sure >= MIN_CONFIDENCE]
     is_implicit: dict[tuple[int, int], bool] = {}

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from threeq.core import Encoder, Encoding, Extraction, InputError, Quad, Query
+from threeq.core import Encoder, Encoding, Extraction, Floats, InputError, Quad, QuadExample, Query
 
 from ..sentences import extract_by_sentence
 from .decoding import Labelling, decode
+from .heads import category_logits, pair_scores, standardised
+from .spans import SpanTable
 
 _SENTENCES_AT_ONCE = 256
 _DECODED_AT_ONCE = 32  # the span head's memory grows with the words in a call
@@ -34,7 +36,18 @@ class FastExtractor:
         """Quads without categories, for texts that the caller has encoded already."""
         return self._decode(texts, encodings, Labelling())
 
-    def labelling(self, field: str | None) -> Labelling:
+    def category_logits(self, examples: Sequence[QuadExample]) -> Floats:
+        """A row for each labelled quad, a column for each category: to score that head on its own."""
+        rows, heads, labelling = [], self._encoder.heads, self._labelling(None)
+        for example in filter(lambda example: example.quads, examples):
+            [encoding] = self._encoder.encode([example.text])
+            table = SpanTable.of([example.text], [encoding.tokens])
+            pairs = [table.pair_of(0, quad) for quad in example.quads]
+            scores = pair_scores(standardised(encoding.states, heads), table, pairs, labelling.style, heads)
+            rows.append(category_logits(scores.topic, labelling.name_states, heads))
+        return np.concatenate(rows)
+
+    def _labelling(self, field: str | None) -> Labelling:
         known = self._known_fields.get(_plain(field or ""))
         if known not in self._labellings:
             default = self._settings["categories"].get(known, self._settings["general_categories"])
@@ -54,7 +67,7 @@ class FastExtractor:
                 texts = [sentence.text for sentence in chunk]
                 found |= zip(
                     chunk,
-                    self._decode(texts, self._encoder.encode(texts), self.labelling(field)),
+                    self._decode(texts, self._encoder.encode(texts), self._labelling(field)),
                     strict=True,
                 )
         return [found[sentence] for sentence in sentences]

@@ -11,10 +11,9 @@ import numpy as np
 
 from threeq.core import POLARITIES, Array, unit_rows
 
-from .spans import MAX_CUT, MAX_WORDS, Ints, SpanTable
+from .spans import IMPLICIT, MAX_CUT, MAX_WORDS, Ints, Pair, SpanTable
 
 Heads = Mapping[str, Array]
-IMPLICIT = -1  # in place of a row of the span table
 STYLES = 8
 _SPAN_SIZE, _PAIR_SIZE, _NAME_SIZE = 128, 256, 256
 _GAPS = np.array([-20, -10, -6, -4, -3, -2, -1, 0, 1, 2, 3, 4, 5, 7, 11, 21])
@@ -73,9 +72,8 @@ def span_logits(states: Array, table: SpanTable, style: int, heads: Heads) -> Ar
 
 
 def pair_scores(
-    states: Array, table: SpanTable, pairs: Sequence[tuple[int, int, int]], style: int, heads: Heads
+    states: Array, table: SpanTable, pairs: Sequence[Pair], style: int, heads: Heads
 ) -> PairScores:
-    """`pairs` holds (text, aspect row, opinion row); either row can be IMPLICIT."""
     text, aspect_row, opinion_row = np.array(pairs).T
     aspect, opinion = (_end_tokens(table, text, rows) for rows in (aspect_row, opinion_row))
     aspect_vector, opinion_vector = (

@@ -25,10 +25,9 @@ from threeq.core import (
 from ..categories import category_sets
 from ..scoring import quad_f1
 from .decoding import Labelling, decode, likely_terms
-from .heads import IMPLICIT, category_logits, pair_scores, span_logits, standardised
-from .spans import SpanTable
+from .heads import category_logits, pair_scores, span_logits, standardised
+from .spans import IMPLICIT, Pair, SpanTable
 
-Pair = tuple[int, int, int]
 _MAX_NAMES = 32  # each is encoded at every step
 _MAX_FALSE_TERMS = 3
 # In a finer set the next best name is nearly right, so it should not lose to "none".
@@ -51,7 +50,7 @@ class QuadBatch:
         states = standardised(encoded.states[encoded.mask.bool()], heads)
         table = SpanTable.of([example.text for example in self.examples], encoded.tokens)
         gold = {
-            (text, _row(table, text, quad, "aspect"), _row(table, text, quad, "opinion")): quad
+            table.pair_of(text, quad): quad
             for text, example in enumerate(self.examples)
             for quad in example.quads
         }
@@ -92,11 +91,6 @@ class QuadBatch:
                 others, torch.full_like(labels, len(self.names)), reduction="sum"
             )
         return loss
-
-
-def _row(table: SpanTable, text: int, quad: Quad, term: str) -> int:
-    row = table.row_of(text, getattr(quad, term))
-    return IMPLICIT if row is None else row
 
 
 def _candidates(table: SpanTable, gold: Mapping[Pair, Quad], probabilities: Floats) -> list[Pair]:

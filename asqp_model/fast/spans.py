@@ -7,9 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from threeq.core import Span, Tokens
+from threeq.core import Quad, Span, Tokens
 
 Ints = NDArray[np.int64]
+Pair = tuple[int, int, int]  # a text, and the rows of an aspect and an opinion in it
+IMPLICIT = -1  # in place of a row
 MAX_WORDS = 12
 MAX_CUT = 3
 # A Chinese character counts as a word, since one token can hold an aspect and its opinion: "速度快".
@@ -48,11 +50,14 @@ class SpanTable:
     def overlapping(self, rows: Ints | list[int], start: int, end: int) -> NDArray[np.bool_]:
         return (self.start[rows] < end) & (self.end[rows] > start)
 
-    def row_of(self, text: int, span: Span | None) -> int | None:
-        """The run that fits a labelled span best; None for an implicit term or one without a word."""
+    def pair_of(self, text: int, quad: Quad) -> Pair:
+        return text, self._row_of(text, quad.aspect), self._row_of(text, quad.opinion)
+
+    def _row_of(self, text: int, span: Span | None) -> int:
+        """The run that fits a labelled span best. A span without a word counts as implicit."""
         rows = np.array(self.text_rows[text], dtype=np.int64)
         if span is None or not len(rows := rows[self.overlapping(rows, span.start, span.end)]):
-            return None
+            return IMPLICIT
         return int(rows[np.argmin(abs(self.start[rows] - span.start) + abs(self.end[rows] - span.end))])
 
 

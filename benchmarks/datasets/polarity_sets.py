@@ -25,7 +25,7 @@ _EMOTIONS: dict[str, Polarity] = {
     "neutral": "neutral",
     "happy": "positive",
 }
-_STARS: tuple[Polarity, ...] = ("negative", "negative", "neutral", "positive", "positive")
+STARS: tuple[Polarity, ...] = ("negative", "negative", "neutral", "positive", "positive")
 
 
 def polarity_split(name: str, split: str) -> list[PolarityExample]:
@@ -88,7 +88,7 @@ def _semeval14(split: str) -> Iterator[PolarityExample]:
 def _sst(split: str) -> Iterator[PolarityExample]:
     for line in data_file(f"en-sst/sst_{split}.txt").read_text("utf-8").splitlines():
         label, text = line.split("\t")
-        yield PolarityExample(text, _STARS[int(label[-1]) - 1], "films")
+        yield PolarityExample(text, STARS[int(label[-1]) - 1], "films")
 
 
 def _dynasent(_: str) -> Iterator[PolarityExample]:

@@ -1,0 +1,1 @@
+"""Studies of the embedded model. Run one with `python -m threeq.benchmarks.embedded.NAME`."""
