@@ -1,19 +1,25 @@
 """`threeq analyze --ray local`: a real Ray instance on loopback. Each start costs seconds."""
 
 import json
+import os
+import subprocess
 import sys
 import threading
 from contextlib import suppress
+from importlib.util import find_spec
+from unittest.mock import patch
 
 import pytest
-from analyze_command import analyze, start
+from analyze_command import analyze, command, start
 from scripted_server import ScriptedServer, by_keyword
 
 from threeq.files import read_results
 from threeq.run.ray_pool import Pool, size_pool
+from threeq.run.ray_session import ray_session
 from threeq.settings import Settings
 
-pytest.importorskip("ray")
+# Not imported here: `ray_session` must set Ray's variables first.
+pytestmark = pytest.mark.skipif(find_spec("ray") is None, reason="needs the ray extra")
 psutil = pytest.importorskip("psutil")
 
 LLM = {"model": "llama", "base_url": "http://127.0.0.1:1/v1"}
@@ -104,13 +110,27 @@ def test_a_killed_worker_and_a_killed_job_lose_and_double_no_row(tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in", "out"]
 
 
-def test_the_embedded_model_gives_the_labels_of_one_process(tmp_path):
+def test_a_running_cluster_gives_the_embedded_labels_of_one_process(tmp_path):
     texts = ["Absolutely loved it.", "汤太咸了。", "We arrived on Tuesday."]
     (tmp_path / "in.txt").write_text("\n".join(texts * 400), "utf-8")
-    with start(tmp_path / "in.txt", "--ray", "local", "-o", tmp_path / "out") as run:
-        messages = run.stderr.read()
-    assert run.returncode == 0, messages
-    assert len(messages.splitlines()) == 1
-    single = [(result["row"], result["polarity"]) for result in analyze(tmp_path / "in.txt").results]
-    assert [(result.row, result.polarity) for result in read_results(tmp_path / "out")] == single
-    assert len({polarity for _, polarity in single}) > 1
+    (tmp_path / "broken.csv").write_text('id,text\n1,"open\n')
+    memory = ("--memory", tmp_path / "memory")
+    correct = ("memory", "correct", *memory, "--text", texts[2], "--polarity", "negative")
+    subprocess.run([sys.executable, "-m", "threeq", *correct], check=True)
+
+    with patch.dict(os.environ), ray_session("local"):
+        import ray
+
+        options = ("--ray", ray.get_runtime_context().gcs_address, "-o", tmp_path / "out", *memory)
+        refused = subprocess.run(command(tmp_path / "broken.csv", *options), capture_output=True, text=True)
+        run = subprocess.run(command(tmp_path / "in.txt", *options), capture_output=True, text=True)
+
+    assert refused.stderr.endswith("threeq: broken.csv, line 2: a quote opens here and is never closed\n")
+    assert refused.returncode == 2
+    assert run.returncode == 0, run.stderr
+    assert "Warning" not in run.stderr
+    single = [
+        (r["row"], r["polarity"], r["decided_by"]) for r in analyze(tmp_path / "in.txt", *memory).results
+    ]
+    assert [(r.row, r.polarity, r.decided_by) for r in read_results(tmp_path / "out")] == single
+    assert single[2] == (3, "negative", "memory")

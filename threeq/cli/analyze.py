@@ -26,7 +26,8 @@ def analyze(
         ),
     ] = None,
     text: Annotated[
-        list[str] | None, typer.Option(help="A text to read instead of a file; may be repeated.")
+        list[str] | None,
+        typer.Option(metavar="TEXT", help="A text to read instead of a file; may be repeated."),
     ] = None,
     output: Annotated[
         Path | None,

@@ -16,7 +16,7 @@ from .limits import MAX_ROW_CHARS
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp1252"]
 # A decoder works in blocks and cannot name a line, so a bad byte is marked and found in its line.
 _BAD_BYTE = "\udcff"
-codecs.register_error("threeq.mark", lambda error: (_BAD_BYTE, error.end))  # type: ignore[attr-defined]
+codecs.register_error("threeq.mark", lambda error: (_BAD_BYTE, error.end))
 
 
 class Rewound(io.RawIOBase):

@@ -40,13 +40,11 @@ def _record(line: str, place: str) -> Record:
         value = json.loads(line, strict=False)
     except RecursionError:
         raise InputError(too_deep) from None
-    except ValueError as error:
-        cause = (
-            f"{error.msg.removesuffix(' at')} at character {error.pos + 1}"
-            if hasattr(error, "pos")
-            else error
-        )  # type: ignore[attr-defined]
+    except json.JSONDecodeError as error:
+        cause = f"{error.msg.removesuffix(' at')} at character {error.pos + 1}"
         raise InputError(f"{place}: not JSON ({cause}); {one_a_line}") from None
+    except ValueError:
+        raise InputError(f"{place}: a number has thousands of digits; put it in quotes") from None
     if line.count("{") + line.count("[") > MAX_JSON_DEPTH and _is_too_deep(value):
         raise InputError(too_deep)
     if "\\ud" in line or "\\uD" in line:

@@ -68,7 +68,7 @@ def _fields(record: Record, ours: dict[str, str], text_column: str, delimited: b
         return unguarded(cell) if delimited else as_text(cell)
 
     cells = {key: record[column] for key, column in ours.items() if record.get(column) not in (None, "")}
-    fields = {key: text(cell) if key in _TEXTS else cell for key, cell in cells.items()}
+    fields: Record = {key: text(cell) if key in _TEXTS else cell for key, cell in cells.items()}
     for key in ("quads", "cases"):
         if isinstance(fields.get(key), str):
             fields[key] = json.loads(fields[key])

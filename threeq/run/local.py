@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -72,7 +72,7 @@ def _layout(source: Source, settings: Settings) -> Layout:
 
 
 def _drain(
-    results: Iterator[tuple[Record, Analysis]],
+    results: Generator[tuple[Record, Analysis]],
     write: Write,
     tally: Tally,
     total: int | None,

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -77,7 +77,7 @@ class Source:
 
 def answers(
     analyzer: "Analyzer", records: Iterable[Record], columns: Columns, first_row: int = 1
-) -> Iterator[tuple[Record, Analysis]]:
+) -> Generator[tuple[Record, Analysis]]:
     """Each record with its result, holding only the records that the analyzer has read ahead."""
     waiting: deque[Record] = deque()
 
