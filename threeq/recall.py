@@ -5,17 +5,14 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-import numpy as np
-
 from threeq.chains import Adaptation, EmbeddedReader
-from threeq.core import POLARITIES, Analysis, Floats, Query
+from threeq.core import Analysis, Floats, Query
 from threeq.memory import Case, CaseStore, Vectors
 
 # One pass of the encoder serves both vectors and probabilities while a chunk fits its cache.
 _CHUNK = 256
-# Each text is compared with all of these, and each takes 6 kB of memory.
+# Each text is compared with all of these, and each takes 12 kB of memory.
 _MOST_CASES_AS_EVIDENCE = 20_000
-_LISTED_CASES = 3
 
 
 class Recall:
@@ -39,14 +36,14 @@ class Recall:
         return self.store.search([query.text for query in queries], k, self.snapshot)
 
     def adapt(self, analyses: list[Analysis]) -> list[Analysis]:
-        """The reader's answers, moved by people's cases. A moved answer lists the cases that pulled most."""
+        """The embedded reader's answers, moved by people's cases."""
         with self._lock:
-            evidence = self._evidence
-        texts = {row: each.text for row, each in enumerate(analyses) if each.text and each.polarity}
-        if evidence is None or not texts:
+            adaptation = self._adaptation
+        if adaptation is None or not analyses:
             return analyses
-        changes = dict(zip(texts, evidence.changes(list(texts.values())), strict=True))
-        return [each.model_copy(update=changes.get(row)) for row, each in enumerate(analyses)]
+        texts = [analysis.text or "" for analysis in analyses]
+        vectors = self._reader.embeddings.embed_documents(texts)
+        return adaptation.apply(analyses, vectors, self._reader.probabilities(texts))
 
     def remember(self, analyses: Sequence[Analysis]) -> None:
         """Store the LLM dialogues that reached a label."""
@@ -64,43 +61,38 @@ class Recall:
         if cases and not self._read_only:
             self.store.add(cases)
 
+    def prepare(self) -> None:
+        """Read and index new cases now, so that the next run starts at once."""
+        self._read(self._evidence())
+        self.store.update_index()
+
     @cached_property
-    def _evidence(self) -> "_Evidence | None":
-        # Only people's cases: a model's own answers would just confirm its mistakes.
-        cases = self.store.record.by_people(self.snapshot, latest=_MOST_CASES_AS_EVIDENCE)
-        return _Evidence(cases, self.store, self._reader) if cases else None
-
-
-class _Evidence:
-    """People's cases, with their vectors and what the reader makes of each."""
-
-    def __init__(self, cases: dict[int, Case], store: CaseStore, reader: EmbeddedReader) -> None:
-        scores = Vectors(store.record.database, f"{reader.embeddings.name} polarity", reader.probabilities)
-        scores.announce(list(cases))
-        vectors, probabilities = {}, {}
-        for start in range(0, len(cases), _CHUNK):
-            chunk = list(cases)[start : start + _CHUNK]
-            vectors |= store.vectors.of(chunk)
-            probabilities |= scores.of(chunk)
+    def _adaptation(self) -> Adaptation | None:
+        cases = self._evidence()
+        vectors, probabilities = self._read(cases)
         serials = list(probabilities)  # all but any that were forgotten just now
-        self._reader = reader
-        self._cases = [cases[serial] for serial in serials]
-        self._vectors = np.array([vectors[serial] for serial in serials])
-        labels = [case.polarity for case in self._cases]
-        self._adaptation = Adaptation(reader.embeddings, self._vectors, list(probabilities.values()), labels)
-
-    def changes(self, texts: list[str]) -> list[dict[str, object] | None]:
-        """For each text the fields of its analysis that change, if any do."""
-        vectors = np.asarray(self._reader.embeddings.embed_documents(texts), np.float32)
-        moved, pulls = self._adaptation.adjust(vectors, self._reader.probabilities(texts))
-        return [self._change(*each) for each in zip(vectors, moved, pulls, strict=True)]
-
-    def _change(self, vector: Floats, probabilities: Floats, pull: Floats) -> dict[str, object] | None:
-        strongest = [i for i in np.argsort(-pull)[:_LISTED_CASES] if pull[i] > 0]
-        if not strongest:
+        if not serials:
             return None
-        return {
-            "polarity": POLARITIES[probabilities.argmax()],
-            "confidence": round(float(probabilities.max()), 4),
-            "cases": [self._cases[i].recalled(float(vector @ self._vectors[i])) for i in strongest],
-        }
+        return Adaptation(
+            [cases[serial] for serial in serials],
+            [vectors[serial] for serial in serials],
+            [probabilities[serial] for serial in serials],
+            self._reader.embeddings,
+        )
+
+    def _evidence(self) -> dict[int, Case]:
+        """Only people's cases: a model's own answers would just confirm its mistakes."""
+        return self.store.record.by_people(self.snapshot, latest=_MOST_CASES_AS_EVIDENCE)
+
+    def _read(self, cases: dict[int, Case]) -> tuple[dict[int, Floats], dict[int, Floats]]:
+        """The reader's vectors and probabilities for the cases. The store keeps both for later runs."""
+        if not cases:
+            return {}, {}
+        name = f"{self._reader.embeddings.name} probabilities"
+        scores = Vectors(self.store.record.database, name, self._reader.probabilities)
+        serials, vectors, probabilities = list(cases), {}, {}
+        scores.announce(serials)
+        for start in range(0, len(serials), _CHUNK):
+            vectors |= self.store.vectors.of(serials[start : start + _CHUNK])
+            probabilities |= scores.of(serials[start : start + _CHUNK])
+        return vectors, probabilities
