@@ -42,8 +42,8 @@ class Adaptation:
         self._centred = self._centre_on_everyday(self._vectors)
         self._probabilities = np.asarray(probabilities, np.float32)
         self._labels = np.array([[case.polarity == p for p in POLARITIES] for case in cases], np.float32)
-        latest = (rows[-_HEAD_CASES:] for rows in (self._centred, self._probabilities, self._labels))
-        self._head = ResidualHead(*latest, everyday=self._centre_on_everyday(everyday))
+        latest = [rows[-_HEAD_CASES:] for rows in (self._centred, self._probabilities, self._labels)]
+        self._head = ResidualHead(self._centre_on_everyday(everyday), *latest)
 
     def apply(
         self, analyses: Sequence[Analysis], vectors: ArrayLike, probabilities: ArrayLike
@@ -72,7 +72,8 @@ class Adaptation:
     def _centre_on_everyday(self, vectors: Floats) -> Floats:
         """Raw cosines are high for any two texts. Topic and sentiment, the two halves, count alike."""
         halves = np.hsplit(vectors - self._centre, 2)
-        return unit_rows(np.hstack([unit_rows(half) for half in halves]))
+        joined: Floats = np.hstack([unit_rows(half) for half in halves])
+        return unit_rows(joined)
 
     def _vote(self, case: int, text: str, cosine: float, probabilities: Floats) -> Floats:
         """Near vectors may share only their grammar, and shared words may hide a "not". So a vote needs

@@ -13,7 +13,7 @@ _STEPS = 25
 # Cases count for half while there are this many, as a handful says little about a whole kind of text.
 _HALF_TRUST = 80
 # At 0 labels count as they come, which serves accuracy; at 1 all polarities count alike, for macro-F1.
-_BALANCE = 0.6
+_BALANCE = 0.8
 _NEIGHBOURS = 20
 _MOST_MISTAKES_PER_CONFIRMATION = 1.5
 _KIND_RIDGE = 0.3
@@ -24,7 +24,7 @@ _KIND_RANGE = (0.6, 0.75)
 class ResidualHead:
     """Vectors are centred on everyday texts and of unit length; `labels` are one-hot rows."""
 
-    def __init__(self, vectors: Floats, probabilities: Floats, labels: Floats, everyday: Floats) -> None:
+    def __init__(self, everyday: Floats, vectors: Floats, probabilities: Floats, labels: Floats) -> None:
         # Cosines alone tell subjects apart poorly, so a regression learns what sets the cases apart.
         both = np.vstack([vectors, everyday])
         self._kind = _ridge(both, np.full(len(both), 1 / _KIND_RIDGE))[:, : len(vectors)].sum(1)

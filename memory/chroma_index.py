@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 
 import chromadb
 import numpy as np
+from chromadb.config import Settings
 
 from threeq.core import ThreeqError
 
@@ -86,7 +87,7 @@ class ChromaIndex:
         if stamp != self._opened:
             self._close()
             with _blaming_chroma():
-                client = chromadb.PersistentClient(self._folder.path / stamp.build, _private_settings())
+                client: Any = chromadb.PersistentClient(self._folder.path / stamp.build, _private_settings())
                 self._close = weakref.finalize(self, client.close)
                 self._collection = client.get_or_create_collection(
                     "cases", configuration={"hnsw": _GRAPH}, embedding_function=None
@@ -133,6 +134,6 @@ def _fits(stamp: Stamp, vectors: Vectors) -> bool:
     return (stamp.chroma_version, stamp.embedder, stamp.last_id) == wanted
 
 
-def _private_settings() -> chromadb.Settings:
+def _private_settings() -> Settings:
     # Named here, or a CHROMA_API_IMPL meant for another program would send the vectors to its server.
-    return chromadb.Settings(chroma_api_impl="chromadb.api.rust.RustBindingsAPI", anonymized_telemetry=False)
+    return Settings(chroma_api_impl="chromadb.api.rust.RustBindingsAPI", anonymized_telemetry=False)

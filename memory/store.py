@@ -40,7 +40,7 @@ class CaseStore(BaseRetriever):
     def __init__(
         self, folder: str | Path, embeddings: Embeddings, read_only: bool = False, **more: Any
     ) -> None:
-        fields = {"record": CaseRecord(folder, read_only), "embeddings": embeddings}
+        fields: dict[str, Any] = {"record": CaseRecord(folder, read_only), "embeddings": embeddings}
         super().__init__(**fields, **more)
 
     def add(self, cases: Iterable[Case]) -> int:

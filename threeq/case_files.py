@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from threeq.core import InputError, PolarityExample, Query, Turn
-from threeq.files import as_text, find_text_column, read_labelled, read_table
+from threeq.files import as_text, read_labelled, read_table
 from threeq.memory import Case
 
 _VERSION_KEY, _VERSION = "threeq_case", 1
@@ -44,9 +44,9 @@ def read_cases(
         if not path.is_file():
             raise InputError("only an export can be piped in; save other tables, and name the file")
         answers = {}
-        if set(_ANSWERS) <= set(table.columns):
-            column = find_text_column(table, text_column)
-            answers = {as_text(row.get(column)) or "": row for row in table.rows}
+        if {"sentence", *_ANSWERS} <= set(table.columns):
+            text_column = text_column or "sentence"
+            answers = {as_text(row.get("sentence")) or "": row for row in table.rows}
     examples = read_labelled(path, text_column, label_column, encoding, only_corrected=True)
     return _labelled(str(path), examples, answers, field)
 

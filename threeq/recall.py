@@ -90,7 +90,9 @@ class Recall:
             return {}, {}
         name = f"{self._reader.embeddings.name} probabilities"
         scores = Vectors(self.store.record.database, name, self._reader.probabilities)
-        serials, vectors, probabilities = list(cases), {}, {}
+        vectors: dict[int, Floats] = {}
+        probabilities: dict[int, Floats] = {}
+        serials = list(cases)
         scores.announce(serials)
         for start in range(0, len(serials), _CHUNK):
             vectors |= self.store.vectors.of(serials[start : start + _CHUNK])

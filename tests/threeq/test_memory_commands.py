@@ -74,11 +74,12 @@ def test_a_corrected_cell_sticks_and_the_models_own_answers_are_not_imported(thr
 
 def test_rows_with_3q_answers_become_dialogues(threeq):
     header = ["sentence", "field", "label", "pred_label", "what_res", "why_res", "how_res"]
-    write_csv("train.csv", [header, [CHARGER, "laptops", "negative", "neutral", "A", "B", "C"]])
+    answers = ["The charger.", "It broke again, so the speaker needs another.", "The sentiment is negative."]
+    write_csv("train.csv", [header, [CHARGER, "laptops", "negative", "neutral", *answers]])
     threeq("memory", "add", "train.csv")
     questions = [step.question(Query(CHARGER, "laptops")) for step in (what, why, how)]
     turns = [
-        Turn(question=question, answer=answer) for question, answer in zip(questions, "ABC", strict=True)
+        Turn(question=question, answer=answer) for question, answer in zip(questions, answers, strict=True)
     ]
     assert CaseRecord("memory").cases() == [
         Case(text=CHARGER, field="laptops", polarity="negative", turns=turns)
@@ -131,7 +132,7 @@ def test_forget_names_other_cases_that_quote_the_text(threeq):
 def test_a_terminal_shows_texts_as_text(threeq, monkeypatch):
     CaseRecord("memory").add([Case(text="[red]Bad\x1b[2J :smile:", polarity="negative")])
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    assert "[red]Bad [2J :smile:" in threeq("memory", "search", "--text", "Bad").out
+    assert "[red]Bad\ufffd[2J :smile:" in threeq("memory", "search", "--text", "Bad").out
 
 
 @pytest.mark.parametrize(

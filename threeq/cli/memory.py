@@ -10,6 +10,8 @@ import typer
 
 from threeq.core import InputError
 
+from ..run.messages import printable, say
+
 if TYPE_CHECKING:
     from threeq.memory import Case, CaseRecord
 
@@ -48,9 +50,9 @@ def add(
         raise InputError(f"{file} has no labelled row. In a result table, fill in the correction column.")
     cases = {case.id: case for case in rows}
     if disputed := [case for case in rows if case.polarity != cases[case.id].polarity]:
-        _say(f"Labels overruled by a later row: {len(disputed):,}, such as {disputed[0].text[:40]!r}.")
+        say(f"Labels overruled by a later row: {len(disputed):,}, such as {disputed[0].text[:40]!r}.")
     stored = CaseRecord(folder).add(cases.values())
-    _say(f"Stored {stored:,} new or changed of {len(cases):,} cases in {folder}.")
+    say(f"Stored {stored:,} new or changed of {len(cases):,} cases in {folder}.")
     Recall(folder, load_reader()).prepare()
 
 
@@ -95,7 +97,7 @@ def correct(
     text, its_field = _named(folder, text, case_id)
     case = make_case("the correction", text=text, field=field or its_field, polarity=polarity)
     CaseRecord(folder).add([case])
-    _say(f"Case {case.id} is {polarity}.")
+    say(f"Case {case.id} is {polarity}.")
 
 
 @app.command()
@@ -111,9 +113,9 @@ def forget(folder: Folder, text: Text = None, case_id: CaseId = None) -> None:
     if not count:
         hint = f"It is part of {quoting}" if quoting else "Find the case with `threeq memory search`"
         raise InputError(f"no case in {folder} has just this text. {hint}; name a case with --id.")
-    _say(f"Forgot {count} {'case' if count == 1 else 'cases'}.")
+    say(f"Forgot {count} {'case' if count == 1 else 'cases'}.")
     if quoting:
-        _say(f"The text is still part of other cases, such as {quoting}. Forget those with --id.")
+        say(f"The text is still part of other cases, such as {quoting}. Forget those with --id.")
 
 
 @app.command()
@@ -135,7 +137,7 @@ def export(
         return
     with whole_output(output, force) as partial, partial.open("w", encoding="utf-8", newline="") as file:
         file.writelines(f"{export_line(case)}\n" for case in cases)
-    _say(f"Wrote {len(cases):,} cases to {output}.")
+    say(f"Wrote {len(cases):,} cases to {output}.")
 
 
 def _existing(folder: Path) -> "CaseRecord":
@@ -167,13 +169,9 @@ def _show(matches: "list[tuple[Case, float]]") -> None:
     )
     for case, cosine in matches:
         cells = (case.id, f"{cosine:.2f}", case.polarity, case.decided_by, case.text)
-        table.add_row(*("".join(c if c.isprintable() else " " for c in cell) for cell in cells))
+        table.add_row(*map(printable, cells))
     Console(markup=False, emoji=False, highlight=False).print(table)
 
 
 def _write_lines(lines: Iterable[str]) -> None:
     sys.stdout.buffer.writelines(f"{line}\n".encode() for line in lines)
-
-
-def _say(message: str) -> None:
-    print(message, file=sys.stderr)
