@@ -1,0 +1,1 @@
+"""Benchmarks of the memory. Run one with `python -m threeq.benchmarks.memory.NAME`."""
