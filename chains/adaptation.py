@@ -72,8 +72,8 @@ class Adaptation:
     def _centre_on_everyday(self, vectors: Floats) -> Floats:
         """Raw cosines are high for any two texts. Topic and sentiment, the two halves, count alike."""
         halves = np.hsplit(vectors - self._centre, 2)
-        joined: Floats = np.hstack([unit_rows(half) for half in halves])
-        return unit_rows(joined)
+        centred: Floats = unit_rows(np.hstack([unit_rows(half) for half in halves]))
+        return centred
 
     def _vote(self, case: int, text: str, cosine: float, probabilities: Floats) -> Floats:
         """Near vectors may share only their grammar, and shared words may hide a "not". So a vote needs

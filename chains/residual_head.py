@@ -66,7 +66,7 @@ def _case_weights(vectors: Floats, probabilities: Floats, labels: Floats) -> Flo
     count = min(_NEIGHBOURS, len(vectors))
     near = (vectors[~confirmed] @ vectors.T).argpartition(-count)[:, -count:]
     confirmations = confirmed[near].sum(1)
-    odds = (confirmations + 1) / np.maximum(count - confirmations, _NEIGHBOURS / 2)
+    odds = (confirmations + 0.3) / np.maximum(count - confirmations, _NEIGHBOURS / 2)
     weights = np.ones(len(vectors))
     weights[~confirmed] = np.minimum(1, _MOST_MISTAKES_PER_CONFIRMATION * odds)
     totals = weights @ labels + 5  # smoothed, or one case of a rare polarity would outweigh the rest
