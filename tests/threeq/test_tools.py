@@ -83,7 +83,8 @@ def test_a_model_is_told_what_each_argument_is(local):
 
 
 def test_answers_are_the_analyzers_also_in_parallel():
-    tools, expected = by_name(), threeq.Analyzer(quads=True).batch(TEXTS)
+    tools, expected = by_name(), [*map(threeq.Analyzer(quads=True).invoke, TEXTS)]
+    assert any(result.quads for result in expected)
     with ThreadPoolExecutor(6) as pool:
         sentiments = pool.map(tools["analyze_sentiment"].invoke, TEXTS * 3)
         quads = pool.map(tools["extract_quads"].invoke, TEXTS * 3)
