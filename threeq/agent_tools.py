@@ -2,16 +2,15 @@
 
 import asyncio
 import inspect
-from dataclasses import fields
 from typing import Any
 
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from threeq.chains import Workers
-from threeq.core import InputError, ThreeqError
+from threeq.core import ThreeqError
 
-from .settings import Settings
+from .analyzing.checks import settings_from
 from .toolbox import Action, Toolbox, describe
 
 
@@ -22,10 +21,7 @@ def tools(**options: Any) -> list[BaseTool]:
 
         create_agent(model, tools=threeq.tools())
     """
-    known = [field.name for field in fields(Settings)]
-    for name in options.keys() - known:
-        raise InputError(f"tools has no option {name!r}; it takes {', '.join(known)}.")
-    return [_as_tool(action) for action in Toolbox(Settings(**options)).actions]
+    return [_as_tool(action) for action in Toolbox(settings_from(options)).actions]
 
 
 def _as_tool(action: Action) -> BaseTool:

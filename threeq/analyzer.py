@@ -1,13 +1,12 @@
 """The public face of threeq in Python."""
 
 from collections.abc import Generator, Iterable
-from dataclasses import fields
 from typing import TYPE_CHECKING, Any, Self
 
 from threeq.chains import Control, Reader, Workers
-from threeq.core import Analysis, InputError
+from threeq.core import Analysis
 
-from .analyzing.checks import check_settings
+from .analyzing.checks import check_settings, settings_from
 from .analyzing.inputs import Input
 from .analyzing.models import Models
 from .analyzing.pipeline import Job, Pipeline
@@ -29,10 +28,7 @@ class Analyzer(Reader[Input]):
     """
 
     def __init__(self, **options: Any) -> None:
-        known = [field.name for field in fields(Settings)]
-        for name in options.keys() - known:
-            raise InputError(f"Analyzer has no option {name!r}; it takes {', '.join(known)}.")
-        self.settings = Settings(**options)
+        self.settings = settings_from(options)
         check_settings(self.settings)
         super().__init__(self.settings.concurrency)
         self.models = Models(self.settings)

@@ -2,8 +2,10 @@
 
 import logging
 import math
+from collections.abc import Mapping
+from dataclasses import fields
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 from threeq.chains import check_llm_name
 from threeq.core import InputError
@@ -31,6 +33,13 @@ def names_llm(settings: Settings) -> bool:
     if isinstance(model, str):
         return model != "embedded" and (settings.base_url is not None or model.startswith(("openai:", "hf:")))
     return not isinstance(model, Path)
+
+
+def settings_from(options: Mapping[str, Any]) -> Settings:
+    known = [field.name for field in fields(Settings)]
+    for name in options.keys() - known:
+        raise InputError(f"threeq has no option {name!r}; it takes {', '.join(known)}.")
+    return Settings(**options)
 
 
 def check_settings(settings: Settings) -> None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from threeq import asqp_model, chains
 from threeq.chains import folder_stamp
+from threeq.core import InputError
 
 from ..settings import Settings
 from .checks import LLM_LIMITS, names_llm
@@ -79,6 +80,11 @@ class Models:
             kept = None if self.journal is None else self.journal.get(_SNAPSHOT)
             snapshot = None if kept is None else int(kept)
             self._recall = Recall(self.settings.memory, self.reader(), snapshot, self._read_only)
+            if self.has_llm and not self._read_only and self._recall.store.record.database.read_only:
+                self._recall = None  # refused now, before any call has been paid for
+                raise InputError(
+                    f"{self.settings.memory} is read-only, so the LLM's cases cannot be stored there."
+                )
             if self.journal is not None:
                 self.journal[_SNAPSHOT] = str(self._recall.snapshot)
             return self._recall

@@ -9,13 +9,13 @@ from rich.spinner import Spinner
 from rich.table import Table
 from rich.text import Text
 
-from threeq.core import Analysis, Polarity, Quad, RecalledCase
+from threeq.core import Analysis, Polarity, RecalledCase
 
 from ..run.messages import printable
+from ..run.terminal import COLOURS, quad_line
 
 Row = tuple[str, Text]
 
-_COLOURS = {"negative": "red", "neutral": "blue", "positive": "green"}
 _CASE_CHARS = 200
 
 
@@ -37,7 +37,7 @@ def analysis_rows(analysis: Analysis) -> Iterator[Row]:
     for step, answer in (("What", analysis.what), ("Why", analysis.why), ("How", analysis.how)):
         if answer:
             yield step, plain(answer)
-    yield from map(_quad_row, analysis.quads or ())
+    yield from (("Quad", quad_line(quad)) for quad in analysis.quads or ())
     if analysis.quads == []:
         yield "Quads", Text("none")
     if analysis.polarity:
@@ -75,9 +75,4 @@ def growing(console: Console) -> Iterator[Callable[[Iterable[Row]], None]]:
 
 
 def _label(polarity: Polarity) -> Text:
-    return Text.assemble((polarity, f"bold {_COLOURS[polarity]}"))
-
-
-def _quad_row(quad: Quad) -> Row:
-    spans = [span.text if span else "(implied)" for span in (quad.aspect, quad.opinion)]
-    return "Quad", plain(" | ".join(filter(None, [*spans, quad.category])) + " | ") + _label(quad.polarity)
+    return Text.assemble((polarity, f"bold {COLOURS[polarity]}"))

@@ -12,7 +12,7 @@ from threeq.core import InputError, ThreeqError
 
 def check_ray(address: str) -> None:
     if importlib.util.find_spec("ray") is None:
-        raise InputError("--ray needs Ray: pip install 'threeq[ray]'")
+        raise InputError('--ray needs Ray. In your clone of threeq, run: pip install ".[ray]"')
     if address.startswith("ray://"):
         raise InputError("Ray Data does not run over ray://; run on a node of the cluster, with --ray auto")
 

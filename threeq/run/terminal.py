@@ -10,7 +10,7 @@ from threeq.core import Analysis, Quad
 
 from .messages import printable
 
-_COLOURS = {"negative": "red", "neutral": "blue", "positive": "green"}
+COLOURS = {"negative": "red", "neutral": "blue", "positive": "green"}
 _SHOWN_CHARS = 600
 _HEADER = ("row", "polarity", "sure", "text")
 
@@ -28,7 +28,7 @@ class TerminalTable:
             self._print(*(Text(heading, "bold") for heading in _HEADER))
             self._started = True
         sure = "" if analysis.confidence is None else f"{analysis.confidence:.0%}"
-        polarity = Text(analysis.polarity or "-", _COLOURS.get(analysis.polarity or "", ""))
+        polarity = Text(analysis.polarity or "-", COLOURS.get(analysis.polarity or "", ""))
         self._print(
             Text(str(analysis.row), "dim"), polarity, Text(sure), Group(_text(analysis), _details(analysis))
         )
@@ -46,7 +46,7 @@ def _text(analysis: Analysis) -> Text:
     whole = analysis.text or ""
     text = Text(printable(whole[:_SHOWN_CHARS]))
     for quad in analysis.quads or ():
-        for span, style in ((quad.aspect, "underline"), (quad.opinion, _COLOURS[quad.polarity])):
+        for span, style in ((quad.aspect, "underline"), (quad.opinion, COLOURS[quad.polarity])):
             if span:
                 text.stylize(style, span.start, span.end)
     if len(whole) > _SHOWN_CHARS:
@@ -68,7 +68,7 @@ def _labelled(analysis: Analysis) -> Iterator[tuple[str, Text]]:
         if answer := getattr(analysis, label):
             yield label, Text(printable(answer))
     for quad in analysis.quads or ():
-        yield "quad", _quad(quad)
+        yield "quad", quad_line(quad)
     for case in analysis.cases:
         yield "like", Text(f"{printable(case.text[:_SHOWN_CHARS])} ({case.polarity}, {case.similarity:.2f})")
     if analysis.decided_by not in (None, "embedded"):
@@ -77,7 +77,7 @@ def _labelled(analysis: Analysis) -> Iterator[tuple[str, Text]]:
         yield "error", Text(printable(analysis.error), "yellow")
 
 
-def _quad(quad: Quad) -> Text:
+def quad_line(quad: Quad) -> Text:
     aspect, opinion = (printable(span.text) if span else "(implied)" for span in (quad.aspect, quad.opinion))
     category = f" | {printable(quad.category)}" if quad.category else ""
-    return Text.assemble(f"{aspect} | {opinion}{category} | ", (quad.polarity, _COLOURS[quad.polarity]))
+    return Text.assemble(f"{aspect} | {opinion}{category} | ", (quad.polarity, COLOURS[quad.polarity]))
