@@ -4,6 +4,8 @@ from .steps import Step
 
 # Cheng et al. 2024, section 3.1.
 direct = Step("how", 'Given the sentence "{text}", what is the sentiment polarity towards it?')
+# What stands for an answer where there is a label and no reasoning.
+VERDICT = "The sentiment polarity towards the sentence is {polarity}."
 
 # Kojima et al. 2022, ending as in section 4.3 of the 3Q paper.
 _THINK = "Q: " + direct.prompt + "\nA: Let's think step by step."

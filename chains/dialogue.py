@@ -9,7 +9,7 @@ from threeq.memory import Conversation
 
 from .control import Control
 from .llm.client import LLM
-from .llm.endpoint import estimate_tokens
+from .llm.endpoint import FREE_TEXT, AnswerForm, estimate_tokens
 from .llm.faults import TooLongError
 from .llm.reply import Reply
 
@@ -43,14 +43,14 @@ class Dialogue:
         question: str,
         config: RunnableConfig | None,
         name: str | None = None,
-        choices: Sequence[str] = (),
+        form: AnswerForm = FREE_TEXT,
     ) -> Reply:
         def show(answer: str) -> None:
             if self._control.watch and name:
                 self._control.watch(self.analysis().model_copy(update={name: answer}))
 
         messages = self._memory.messages(question)
-        reply = self._llm.ask(messages, self._control, config, choices, show if self._control.watch else None)
+        reply = self._llm.ask(messages, self._control, config, form, show if self._control.watch else None)
         self.usage += reply.usage
         # Ollama makes room by dropping the oldest turn, which holds the text. Only the count shows it.
         shrank = 0 < reply.prompt_tokens < self._prompt_tokens

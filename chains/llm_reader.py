@@ -13,9 +13,9 @@ from .control import Control
 from .dialogue import Dialogue
 from .labels import read_label
 from .llm.client import LLM
-from .llm.endpoint import estimate_tokens
+from .llm.endpoint import AnswerForm, estimate_tokens
 from .llm.faults import RowError, TooLongError
-from .llm.reply import Reply
+from .llm.reply import ENDINGS, Reply
 from .past_cases import Similar, as_turns
 from .pieces import SHORTEST_PIECE, read_in_pieces
 from .reader import Reader
@@ -29,11 +29,6 @@ METHODS: dict[str, Runnable[Dialogue, Dialogue]] = {
     "thor": thor,
 }
 FOLLOW_UP = "So what is the sentiment polarity? Answer with one word only: positive, neutral or negative."
-_ENDINGS = {
-    "length": "its answer was cut off; raise --max-tokens",
-    "refusal": "it refused to answer",
-    "content_filter": "a content filter withheld its answer",
-}
 
 
 class LLMReader(Reader[Query]):
@@ -90,10 +85,10 @@ class LLMReader(Reader[Query]):
     def _polarity(self, dialogue: Dialogue, config: RunnableConfig | None) -> Polarity:
         reply = dialogue.last_reply
         if not (label := _label(reply)) and self._follow_up:
-            reply = dialogue.ask(FOLLOW_UP, config, choices=POLARITIES)
+            reply = dialogue.ask(FOLLOW_UP, config, form=AnswerForm(POLARITIES))
             label = _label(reply)
         if not label:
-            raise RowError(_ENDINGS.get(reply.ending) or f"no polarity in its answer {reply.text[:200]!r}")
+            raise RowError(ENDINGS.get(reply.ending) or f"no polarity in its answer {reply.text[:200]!r}")
         return label
 
     def _note_missing_target(self, query: Query) -> None:
@@ -106,5 +101,5 @@ class LLMReader(Reader[Query]):
 
 def _label(reply: Reply) -> Polarity | None:
     """An answer that was cut off might have gone on with "but", unless it is the label alone."""
-    whole = reply.ending not in _ENDINGS or reply.text.lower() in POLARITIES
+    whole = reply.ending not in ENDINGS or reply.text.lower() in POLARITIES
     return read_label(reply.text) if whole else None

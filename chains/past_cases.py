@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from threeq.core import Query, RecalledCase, Turn
 
-from .baselines import direct
+from .baselines import VERDICT, direct
 from .labels import read_label
 from .llm.endpoint import estimate_tokens
 from .three_q import why
@@ -35,7 +35,7 @@ def as_turns(similar: Similar, room: int, with_reasoning: bool) -> tuple[list[Re
 
 def _tellings(case: "Case", with_reasoning: bool) -> list[list[Turn]]:
     """Ways to tell a case, fullest first. Reasoning that a person has since overruled is left out."""
-    verdict = f"The sentiment polarity towards the sentence is {case.polarity}."
+    verdict = VERDICT.format(polarity=case.polarity)
     brief = [Turn(question=direct.question(Query(case.text)), answer=verdict)]
     whole = list(case.turns[:3])
     is_three_q = len(whole) == 3 and whole[1].question == why.prompt

@@ -16,7 +16,7 @@ from threeq.core import ModelError, ThreeqError
 
 from ..control import Control
 from ..labels import without_thinking
-from .endpoint import Endpoint
+from .endpoint import FREE_TEXT, AnswerForm, Endpoint
 from .faults import PassingError, RejectedError, RowError, classify
 from .reply import Reply
 
@@ -49,11 +49,11 @@ class LLM:
         messages: Sequence[BaseMessage],
         control: Control,
         config: RunnableConfig | None = None,
-        choices: Sequence[str] = (),
+        form: AnswerForm = FREE_TEXT,
         watch: Watch | None = None,
     ) -> Reply:
         """Raises RowError if only this call is at fault, and ModelError if the run must stop."""
-        call = [_JOURNAL_FORMAT, self.endpoint.identity, choices, [(m.type, m.content) for m in messages]]
+        call = [_JOURNAL_FORMAT, self.endpoint.identity, repr(form), [(m.type, m.content) for m in messages]]
         key = hashlib.sha256(json.dumps(call).encode()).hexdigest()
         if self._journal is not None and (kept := self._journal.get(key)):
             return Reply.model_validate_json(kept)
@@ -63,7 +63,7 @@ class LLM:
             replies_seen.append(self._replies)
             # The reply is kept before its slot is freed, so a kill loses only the calls in flight.
             with self._slots:
-                reply = self._call(messages, control, config, choices, watch)
+                reply = self._call(messages, control, config, form, watch)
                 if self._journal is not None:
                     self._journal[key] = reply.model_dump_json()
                 return reply
@@ -95,7 +95,7 @@ class LLM:
         """With no other call to go by, this tells a text that breaks the server from an outage."""
         try:
             with self._slots:
-                self._call([HumanMessage(_HARMLESS_QUESTION)], control, None, (), None)
+                self._call([HumanMessage(_HARMLESS_QUESTION)], control, None, FREE_TEXT, None)
         except (PassingError, RowError):
             return False
         return True
@@ -105,13 +105,13 @@ class LLM:
         messages: Sequence[BaseMessage],
         control: Control,
         config: RunnableConfig | None,
-        choices: Sequence[str],
+        form: AnswerForm,
         watch: Watch | None,
     ) -> Reply:
         try:
             while True:
                 control.check()
-                options = self.endpoint.options(choices)
+                options = self.endpoint.options(form)
                 try:
                     return self._send(messages, control, config, options, watch)
                 except RejectedError as error:

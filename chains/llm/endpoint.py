@@ -1,6 +1,6 @@
 """A chat model with what the chains must know to call it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +16,17 @@ class Sampling:
     temperature: float | None = None
     max_tokens: int = 512
     seed: int | None = None
+
+
+@dataclass(frozen=True)
+class AnswerForm:
+    """The answer should be one of `choices`, or JSON that fits `schema`. Not all models are held to it."""
+
+    choices: Sequence[str] = ()
+    schema: Mapping[str, Any] | None = None
+
+
+FREE_TEXT = AnswerForm()
 
 
 def estimate_tokens(text: str) -> int:
@@ -39,8 +50,8 @@ class Endpoint:
         """Tokens left for the text and past cases, beside the questions and three answers."""
         return self.context - _QUESTION_TOKENS - min(3 * self.sampling.max_tokens, self.context // 2)
 
-    def options(self, choices: Sequence[str]) -> dict[str, Any]:
-        """Arguments for one call. If `choices` are given, the answer should be one of them."""
+    def options(self, form: AnswerForm) -> dict[str, Any]:
+        """Arguments for one call."""
         return {}
 
     def gives_way(self, options: dict[str, Any], complaint: str, reached: bool) -> bool:

@@ -11,6 +11,8 @@ import torch
 
 from threeq.core import ModelError, batches_by_tokens
 
+from .local_weights import end_tokens
+
 _BATCH_TOKENS = 32_000
 _GATHERING_SECONDS = 0.05
 
@@ -62,8 +64,7 @@ class Batcher:
 
     def __init__(self, model: Any, tokenizer: Any) -> None:
         self._model = model
-        ends = model.generation_config.eos_token_id
-        self._ends = {*(ends if isinstance(ends, list) else [ends]), tokenizer.eos_token_id} - {None}
+        self._ends = end_tokens(model, tokenizer)
         self._padding = min(self._ends) if tokenizer.pad_token_id is None else tokenizer.pad_token_id
         self._waiting: list[Request] = []
         self._thread: threading.Thread | None = None

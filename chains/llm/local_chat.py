@@ -14,17 +14,14 @@ from langchain_core.messages import AIMessageChunk, BaseMessage
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
 from pydantic import Field
 
-from threeq.core import has_chinese, model_folder
+from threeq.core import model_folder
 
 from ..stamps import folder_stamp
-from .endpoint import Endpoint, Sampling
+from .endpoint import AnswerForm, Endpoint, Sampling
 from .faults import RowError, TooLongError
 from .local_batches import Batcher, Request
 from .local_prompts import PromptEncoder
-from .local_weights import load_language_model
-
-# T5 has no table of positions to run out of, but it was trained on nothing longer.
-_UNSTATED_CONTEXT = 2048
+from .local_weights import context_size, load_language_model
 
 
 class LocalChat(BaseChatModel):
@@ -70,8 +67,7 @@ class LocalChat(BaseChatModel):
                 shown = len(text)
 
     def _request(self, messages: list[BaseMessage], choices: Sequence[str]) -> Request:
-        knows_chinese = self.tokenizer.unk_token_id not in self._encode("的")
-        if not knows_chinese and has_chinese(messages[-1].text):
+        if not self.encoder.can_read(messages[-1].text):
             raise RowError("its vocabulary has no Chinese; use a multilingual model")
         prompt = self.encoder.encode(messages)
         if len(prompt) > self.longest_prompt:
@@ -127,8 +123,7 @@ class LocalEndpoint(Endpoint):
     def __init__(self, name: str, sampling: Sampling) -> None:
         folder = model_folder(name)
         model, tokenizer, batcher = _loaded(folder, stamp := folder_stamp(folder))
-        config = model.config.get_text_config()
-        self.context = getattr(config, "max_position_embeddings", _UNSTATED_CONTEXT)
+        self.context = context_size(model)
         chat = LocalChat(
             tokenizer=tokenizer,
             encoder=PromptEncoder(tokenizer),
@@ -139,5 +134,5 @@ class LocalEndpoint(Endpoint):
         )
         super().__init__(chat, name, stamp, sampling)
 
-    def options(self, choices: Sequence[str]) -> dict[str, Any]:
-        return {"choices": choices}
+    def options(self, form: AnswerForm) -> dict[str, Any]:
+        return {"choices": form.choices}

@@ -9,6 +9,13 @@ from threeq.core import Usage
 
 from ..labels import without_thinking
 
+# The ways in which an answer ends before it is whole.
+ENDINGS = {
+    "length": "its answer was cut off; raise --max-tokens",
+    "refusal": "it refused to answer",
+    "content_filter": "a content filter withheld its answer",
+}
+
 
 class Reply(BaseModel):
     text: str

@@ -1,7 +1,6 @@
 """OpenAI, and the servers that speak its protocol."""
 
 import os
-from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -11,7 +10,7 @@ from pydantic import SecretStr
 
 from threeq.core import ModelError
 
-from .endpoint import Endpoint, Sampling
+from .endpoint import AnswerForm, Endpoint, Sampling
 from .names import key_variable, openai_url
 
 # The SDK adds OpenAI's organisation, project and custom headers from the environment, whatever the server.
@@ -63,8 +62,8 @@ class ServerEndpoint(Endpoint):
         if self._key:
             request.headers["authorization"] = f"Bearer {self._key}"
 
-    def options(self, choices: Sequence[str]) -> dict[str, Any]:
-        sampling = self.sampling
+    def options(self, form: AnswerForm) -> dict[str, Any]:
+        sampling, choices = self.sampling, form.choices
         body: dict[str, Any] = {"temperature": sampling.temperature or 0}
         if sampling.temperature:
             body["top_p"] = 1
@@ -73,6 +72,9 @@ class ServerEndpoint(Endpoint):
         if choices and not self._is_openai:
             body["structured_outputs"] = {"choice": list(choices)}  # vLLM
             body["grammar"] = "root ::= " + " | ".join(f'"{choice}"' for choice in choices)  # llama.cpp
+        if form.schema:
+            described = {"name": "answer", "strict": True, "schema": form.schema}
+            body["response_format"] = {"type": "json_schema", "json_schema": described}
         body = {name: value for name, value in body.items() if name not in self._refused}
         if self._is_openai or "max_tokens" in self._refused:
             return {"max_tokens": sampling.max_tokens, "extra_body": body}
@@ -88,6 +90,8 @@ class ServerEndpoint(Endpoint):
                 raise ModelError(f"{self.name} rejects this --{chosen}; leave it out. It said: {complaint}")
         # Not every server says which field it does not know, and the follow-up works without these two.
         self._refused |= named | (sent & {"grammar", "structured_outputs"})
+        if not reached and not named:
+            self._refused |= sent & {"response_format"}  # the prompt describes the JSON too
         return bool(sent & self._refused)
 
     def redact(self, message: str) -> str:

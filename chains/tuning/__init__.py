@@ -1,0 +1,1 @@
+"""Fine-tuning an LLM on the dialogues of a method."""
