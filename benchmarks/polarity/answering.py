@@ -3,6 +3,7 @@
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import as_completed
 from itertools import islice
+from typing import Any
 
 from threeq.chains import Control, LLMReader, Reader, Similar, Workers, escalates
 from threeq.core import Analysis, Extraction, Polarity, QuadExtractor, Query
@@ -15,7 +16,7 @@ _WARM_UP = Query("We arrived on Tuesday.")
 _EXTRACTOR_CHUNK = 32
 
 
-def by_reader(reader: Reader[Query]) -> Answerer:
+def by_reader(reader: Reader[Any]) -> Answerer:
     reader.invoke(_WARM_UP)  # loading the model is not timed
 
     def answer(queries: Sequence[Query]) -> Answering:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from accelerate import PartialState
+from accelerate import Accelerator
 from torch import nn
 
 from threeq.core import InputError, add_lora, model_folder
@@ -23,7 +23,7 @@ class Learner(nn.Module):
             raise InputError(f"{base} is an adapter. Give --base a whole model, such as the one it names.")
         # A base in a folder must be found from wherever the adapter is used.
         self.base = str(folder.resolve()) if Path(base).is_dir() else base
-        processes = PartialState()
+        processes = Accelerator()
         model, tokenizer = load_language_model(
             folder, processes.device if processes.use_distributed else None
         )

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import torch
-from accelerate import PartialState
+from accelerate import Accelerator
 
 from threeq.core import (
     CHECKPOINT,
@@ -65,7 +65,7 @@ def train_llm(
     schedule = Schedule(recipe.learning_rate, evaluations=max(4, recipe.epochs), seed=recipe.seed)
     score = fit(learner, batches, lambda: learner.likelihood(dev_batches), schedule, folder)
 
-    if PartialState().is_main_process:
+    if Accelerator().is_main_process:
         learner.save(folder)
         results = (
             f"It learnt {len(texts):,} dialogues{f' (left out: {_listed(left_out)})' if left_out else ''}. "
@@ -76,7 +76,7 @@ def train_llm(
         write_model_card(folder, f"Adapter for the {recipe.method} method", learner.base, provenance, results)
         write_manifest(folder, "llm", vars(replace(recipe, base=learner.base)), texts)
         (folder / CHECKPOINT).unlink()
-    PartialState().destroy_process_group()
+    Accelerator().end_training()
     return score
 
 
@@ -100,7 +100,7 @@ def _lessons(
                 lessons += own
     if not texts:
         raise _nothing_left(split, left_out)
-    if left_out and PartialState().is_main_process:
+    if left_out and Accelerator().is_main_process:
         logging.getLogger("threeq").warning("%s dialogues left out: %s", split, _listed(left_out))
     return texts, lessons, left_out
 

@@ -82,8 +82,8 @@ class Contenders:
 
     def _load_llm(self, method: str, models: Models) -> Answerer:
         reader = LLMReader(models.llm().llm, models.settings.method, dialogue_memory=method != "3q-no-memory")
-        memory = models.recall()
-        answer = by_llm(reader, self._train_split if method == "3q-cases" else memory and memory.similar)
+        similar = memory.similar if (memory := models.recall()) else None
+        answer = by_llm(reader, self._train_split if method == "3q-cases" else similar)
         if (threshold := self._settings.escalate) is not None:
             answer = by_escalation(by_reader(self._analyzer("embedded")), answer, threshold)
         if method == "3q-no-field":
