@@ -68,6 +68,14 @@ def test_a_correction_counts_in_place_of_the_models_label(report):
     assert (totals()["negative"], totals()["neutral"]) == ("0 of 4", "1 of 4")
 
 
+def test_a_renamed_text_column_can_be_named(report):
+    path = Path(analyzed("out.csv"))
+    path.write_bytes(path.read_bytes().replace(b"review", b"words", 1))
+    assert "--text-column" in report(path)[1]
+    assert report(path, "--text-column", "words")[0] == 0
+    assert "A bad day" in html()
+
+
 def test_only_the_named_columns_reach_the_page(report, tmp_path):
     case = RecalledCase(id="secret-id", text="secret case", polarity="negative", similarity=0.9)
     cells = {"product": "kettle", "secret column": "secret cell", "day": "2026-03-25"}

@@ -7,6 +7,7 @@ from typing import Any
 
 from threeq.core import InputError, has_chinese, width
 
+from .formulas import unguarded
 from .json_lines import dump_json
 from .names import names_text, plain
 from .result_columns import names_added
@@ -84,10 +85,17 @@ def _only(columns: list[str]) -> str | None:
 
 
 def _recorded(table: Table) -> str | None:
-    """A result table says which of its columns was read."""
+    """A result table says which of its columns was read. No other may stand in for it."""
     recorded = names_added(table.columns).get("text_column")
-    named = (as_text(record.get(recorded)) for record in table.sample if recorded)
-    return next((column for column in named if column in table.columns), None)
+    named = next(filter(None, (as_text(record.get(recorded)) for record in table.sample if recorded)), None)
+    if named is None or named in table.columns:
+        return named
+    if (heading := unguarded(named).strip()) in table.columns:
+        return heading
+    raise InputError(
+        f"{table.name} holds results for the texts in column {named[:40]!r}, which is gone; "
+        "if it was renamed, name it with --text-column"
+    )
 
 
 def _prose(table: Table, column: str) -> float:

@@ -2,8 +2,8 @@
 
 import re
 
-# After +, - and @, only a call can do harm: "-2" and "@united thanks" are left as they are.
-_FORMULA = re.compile(r"'*\s*(?:=|[-+@].*?[(|])", re.DOTALL)
+# Excel turns "- too small" into #NAME?. Numbers, and an @ without a call ("@united thanks"), are safe.
+_FORMULA = re.compile(r"'*\s*(?:=|[-+](?![\d.,]*+(?:[eE][-+]?\d+)?%?\s*\Z)|@.*?[(|])", re.DOTALL)
 
 
 def looks_like_formula(text: str) -> bool:

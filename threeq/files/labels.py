@@ -32,7 +32,7 @@ def read_labelled(
         if label_column is None and names_added(table.columns):
             return [
                 PolarityExample(result.text, result.polarity, result.field)
-                for result in table_results(table)
+                for result in table_results(table, text_column)
                 if result.text and result.text.strip() and result.polarity
                 if result.decided_by == CORRECTED or not only_corrected
             ]

@@ -23,6 +23,7 @@ OURS = (
     "field",
     "correction",
 )
+_PROSE = ("what", "why", "how", "error")
 _NAME = re.compile(rf"(threeq([2-9]|[1-9]\d{{1,5}})?_)?({'|'.join(OURS)})")
 
 
@@ -42,7 +43,13 @@ def names_to_add(columns: Iterable[str]) -> dict[str, str]:
 
 
 def names_added(columns: Iterable[str]) -> dict[str, str]:
-    """Our newest columns in a result table; empty for any other table."""
+    """Our newest columns in a result table, from which people may have deleted some; else empty."""
     columns = list(columns)
     added = {key: next(iter(found.values())) for key in OURS if (found := generations(columns, key))}
-    return added if {"polarity", "decided_by", "confidence"} <= added.keys() else {}
+    if "polarity" not in added or not added.keys() & {"decided_by", "text_column", "correction"}:
+        return {}
+    # The user's own "why" stands in front, and is left over when they delete our empty "threeq_why".
+    in_front = [
+        name for name in columns[: columns.index(added["polarity"])] if name.strip().casefold() in _PROSE
+    ]
+    return {key: column for key, column in added.items() if column not in in_front}

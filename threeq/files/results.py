@@ -20,7 +20,9 @@ CORRECTED = "correction"  # `decided_by` of a row whose correction cell is fille
 _TEXTS = ("what", "why", "how", "decided_by", "error", "field")
 
 
-def read_results(path: str | Path, encoding: str | None = None) -> Iterator[Analysis]:
+def read_results(
+    path: str | Path, encoding: str | None = None, text_column: str | None = None
+) -> Iterator[Analysis]:
     """The results in a file, or in the folder of a Ray run. A filled correction replaces the polarity."""
     path = Path(path)
     files = sorted(file for file in path.iterdir() if file.suffix in FORMATS) if path.is_dir() else [path]
@@ -28,17 +30,18 @@ def read_results(path: str | Path, encoding: str | None = None) -> Iterator[Anal
         raise InputError(f"{path} holds no result files")
     for file in files:
         with read_table(file, encoding, has_columns=True) as table:
-            yield from table_results(table)
+            yield from table_results(table, text_column)
 
 
-def table_results(table: Table) -> Iterator[Analysis]:
+def table_results(table: Table, text_column: str | None = None) -> Iterator[Analysis]:
     if table.format == "jsonl" and not table.columns:
         return
     if not (ours := names_added(table.columns)):
         raise InputError(f"{table.name} holds no results; make them with: threeq analyze FILE -o RESULTS")
     nested = table.format == "jsonl" and "input" in table.columns
-    text_column = "text" if nested else find_text_column(table)
-    corrections = list(generations(table.columns, "correction").values())
+    text_column = "text" if nested else find_text_column(table, text_column)
+    # In JSON Lines the key is added by hand, perhaps only below the lines that gave the columns.
+    correction = ours.get("correction", "correction")
     for number, record in enumerate(table.rows, 1):
         place = f"{table.name}, row {number}"
         _check_version(record.get("format") if nested else table.result_version, table.name)
@@ -53,7 +56,7 @@ def table_results(table: Table) -> Iterator[Analysis]:
         except (json.JSONDecodeError, RecursionError):
             raise InputError(f"{place}: the quads or cases cell is not as threeq wrote it") from None
         analysis.row = analysis.row or number
-        yield _corrected(analysis, record.get(corrections[0]) if corrections else None, place)
+        yield _corrected(analysis, record.get(correction), place)
 
 
 def _check_version(version: Any, name: str) -> None:
@@ -73,14 +76,22 @@ def _fields(record: Record, ours: dict[str, str], text_column: str, delimited: b
         if isinstance(fields.get(key), str):
             fields[key] = json.loads(fields[key])
     if isinstance(fields.get("confidence"), str):
-        fields["confidence"] = fields["confidence"].replace(",", ".")  # saved again by a European Excel
+        fields["confidence"] = _plain_number(fields["confidence"])
     if "polarity" in fields:
         fields["polarity"] = read_polarity(fields["polarity"]) or fields["polarity"]
     others = record.keys() - {text_column, *ours.values()}
     return fields | {
         "text": text(record.get(text_column)),
-        "input": {column: cell for column, cell in record.items() if column in others},
+        "input": {
+            column: text(cell) if delimited else cell for column, cell in record.items() if column in others
+        },
     }
+
+
+def _plain_number(cell: str) -> str:
+    """Excel saves a CSV file's numbers as it shows them, such as "0,97" or "97%"."""
+    number = cell.replace(",", ".").strip()
+    return f"{number[:-1].strip()}e-2" if number.endswith("%") else number
 
 
 def _corrected(analysis: Analysis, cell: Any, place: str) -> Analysis:

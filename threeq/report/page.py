@@ -31,6 +31,7 @@ def write_report(
     title: str | None = None,
     language: Language = "en",
     encoding: str | None = None,
+    text_column: str | None = None,
     force: bool = False,
 ) -> int:
     """Write the report on a result file, and return its number of rows."""
@@ -38,7 +39,7 @@ def write_report(
     if output.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"a report is a web page; name it {output.stem or 'report'}.html")
     with whole_output(output, force, [results]) as partial:
-        rows, columns = read_rows(results, by, encoding)
+        rows, columns = read_rows(results, by, encoding, text_column)
         summary = Summary(rows, [group_by(name, cells) for name, cells in columns.items()])
         page = _render(summary, title or results.stem, results.name, language)
         # Bytes, since a changed line ending would no longer match the hashes in the page's security policy.

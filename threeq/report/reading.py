@@ -13,13 +13,13 @@ MOST_CHARS = 150_000_000
 
 
 def read_rows(
-    path: Path, by: Sequence[str], encoding: str | None
+    path: Path, by: Sequence[str], encoding: str | None, text_column: str | None
 ) -> tuple[list[Analysis], dict[str, list[Any]]]:
     """The rows, stripped of the user's columns and recalled cases, and the cells of the columns in `by`."""
     rows, kept, chars = [], [], 0
     columns: dict[str, None] = {}
     wanted = set(map(_plain, by))
-    for row in read_results(path, encoding):
+    for row in read_results(path, encoding, text_column):
         cells = row.input if row.field is None else {"field": row.field} | row.input
         columns |= dict.fromkeys(cells)
         kept.append({name: cell for name, cell in cells.items() if _plain(name) in wanted})
