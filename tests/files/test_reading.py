@@ -84,6 +84,11 @@ def test_windows_1252_is_read_and_the_guess_is_told(save):
         assert "cp1252" in table.notes[0]
 
 
+def test_a_guess_is_quoted_where_it_first_matters(save):
+    with read_table(save(("id,text\n" + "1,Fine\n" * 50 + "2,汤太咸了\n").encode("gb18030"))) as table:
+        assert "2,汤太咸了" in table.notes[0]
+
+
 def test_valid_utf8_is_never_taken_for_another_encoding(save):
     assert texts(save("text\nÃ©tÃ© donâ€™t\n")) == ["Ã©tÃ© donâ€™t"]
 
@@ -94,6 +99,14 @@ def test_a_character_cut_by_the_end_of_the_sample_does_no_harm(save, monkeypatch
     for size in range(120, 124):
         monkeypatch.setattr("threeq.files.reading._FILE_HEAD", size)
         assert texts(path) == ["屏幕很清楚，可是电池不行"] * 20
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_an_emoji_in_utf16_is_not_taken_for_a_line_end(save, monkeypatch, encoding):
+    path = save(("\ufefftext\n" + "nice 😊 soup 😍\n" * 20).encode(encoding))
+    for size in range(120, 152):
+        monkeypatch.setattr("threeq.files.reading._FILE_HEAD", size)
+        assert texts(path) == ["nice 😊 soup 😍"] * 20
 
 
 def test_a_named_encoding_is_used(save):
@@ -118,6 +131,30 @@ def test_one_column_keeps_its_unquoted_commas_and_its_blanks(save):
 def test_a_list_of_texts_is_not_cut_at_its_commas(save):
     assert texts(save("said\nNice, but loud\nSlow, sadly\n")) == ["Nice, but loud", "Slow, sadly"]
     assert texts(save("Nice, but loud\nGood\n"), header=False) == ["Nice, but loud", "Good"]
+    lines = ["Nice, but loud", "Slow, sadly", "Good food, bad service, ok"]
+    assert texts(save("\n".join(lines)), header=False) == lines
+    assert len(records(save("pos, Nice\nneg, Slow\n"), header=False)[0]) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "columns", "rows"),
+    [
+        ("in.csv", "name,said\nAnn,Great soup\nBob,No comment\nCy,Cold\n", ["name", "said"], 3),
+        ("in.csv", "用户,意见\n张三,很好吃\n李四,默认评价\n王五,太咸\n", ["用户", "意见"], 3),
+        ("in.csv", 'a,"Good, overall?",b\nAnn,Yes,x\nBob,No comment,y\n', ["a", "Good, overall?", "b"], 2),
+        ("in.csv", "id;said\n1;Bad, no comment\n2;Fine\n", ["id", "said"], 2),
+        ("in.csv", "review\nNice soup\nBad service, no comment\nCold\n", ["review"], 3),
+        ("in.txt", "Nice video, great content\nSlow, sadly\n", ["text"], 2),
+        ("in.txt", "id\tAny other comments\n1\tFine\n", ["id", "Any other comments"], 1),
+        ("in.csv", "Customer reviews\nid,said\n1,Fine\n2,Cold\n", ["id", "said"], 2),
+        ("in.csv", "Customer reviews\nwho,city,said\n" + "Ann,Rome,Fine\n" * 10, ["who", "city", "said"], 10),
+        ("in.csv", "评论\n很好,不错,好吃,再来\n太咸,不吃了,差,贵\n", ["评论"], 2),
+        ("in.csv", "Exported by,Ann\n序号,用户评论\n1,很好\n", ["序号", "用户评论"], 1),
+    ],
+)
+def test_a_text_or_title_that_sounds_like_a_heading_costs_no_row(save, name, content, columns, rows):
+    with read_table(save(content, name)) as table:
+        assert (table.columns, len(list(table.rows))) == (columns, rows)
 
 
 def test_a_tsv_without_quoting_keeps_its_quotes(save):
@@ -125,10 +162,23 @@ def test_a_tsv_without_quoting_keeps_its_quotes(save):
     assert texts(save(content, "in.tsv")) == ['"Best" ever', '"Never closed', "Fine"]
 
 
+def test_two_stray_quotes_in_a_tsv_swallow_no_row(save):
+    content = 'id\ttext\n1\t"Never closed\n2\tFine\n3\tIt is 15"\n4\t"Two\nlines"\n'
+    assert texts(save(content, "in.tsv")) == ['"Never closed', "Fine", 'It is 15"', "Two\nlines"]
+
+
 def test_blank_and_repeated_headings_lose_no_cell(save):
     assert records(save(",text,note,note\n0,Fine,a,b\n")) == [
         {"column_1": "0", "text": "Fine", "note": "a", "note_4": "b"}
     ]
+
+
+@pytest.mark.parametrize("heading", ["text", "said", "0"])
+def test_one_column_beside_the_index_that_pandas_writes(save, tmp_path, heading):
+    rows = [[None, heading], ["0", "Fine"], ["1", "Cold"]]
+    expected = [{"column_1": "0", heading: "Fine"}, {"column_1": "1", heading: "Cold"}]
+    assert records(save(f",{heading}\n0,Fine\n1,Cold\n")) == expected
+    assert records(workbook(tmp_path / "in.xlsx", data=rows)) == expected
 
 
 def test_without_a_header_columns_are_numbered(save):

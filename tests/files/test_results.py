@@ -151,6 +151,71 @@ def test_corrections_outlive_further_runs(tmp_path, ending):
     assert [example.text for example in read_labelled(third, only_corrected=True)] == ["One", "Two"]
 
 
+def edited(folder, records, change):
+    """A result CSV, saved again after `change` has had each row as a dict."""
+    convert(json_lines(folder, *records), path := folder / "out.csv", "said")
+    header, *rows = csv_rows(path)
+    rows = [change(dict(zip(header, row, strict=True))) for row in rows]
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([rows[0], *(row.values() for row in rows)])
+    return path
+
+
+def without(row, *columns):
+    return {column: cell for column, cell in row.items() if column not in columns}
+
+
+@pytest.mark.parametrize(
+    "deleted", [["confidence"], ["decided_by"], ["confidence", "decided_by", "text_column"]]
+)
+def test_with_columns_deleted_the_models_answers_are_still_not_a_persons(tmp_path, deleted):
+    def change(row):
+        return without(row, *deleted) | {"correction": "neg" if row["row"] == "2" else ""}
+
+    path = edited(tmp_path, [{"said": "The soup was hot"}, {"said": "The soup was cold"}], change)
+    assert read_labelled(path, "said", only_corrected=True) == [
+        PolarityExample("The soup was cold", "negative", "food")
+    ]
+
+
+def test_a_users_column_does_not_become_ours_when_ours_is_deleted(tmp_path):
+    path = edited(tmp_path, [{"said": "Fine", "Why": "private"}], lambda row: without(row, "threeq_why"))
+    (result,) = read_results(path)
+    assert (result.why, result.input) == (None, {"Why": "private"})
+
+
+def test_no_other_column_stands_in_for_a_renamed_text_column(tmp_path):
+    record = {"said": "Fine", "comment": "A private remark on the customer"}
+    path = edited(tmp_path, [record], lambda row: {"words": row["said"]} | without(row, "said"))
+    with pytest.raises(InputError, match="'said', which is gone"):
+        list(read_results(path))
+    assert [result.text for result in read_results(path, text_column="words")] == ["Fine"]
+
+
+@pytest.mark.parametrize("shown", ["0,97", "97%", "97,0 %"])
+def test_a_confidence_is_read_as_excel_shows_it(tmp_path, shown):
+    (result,) = read_results(edited(tmp_path, [{"said": "Fine"}], lambda row: row | {"confidence": shown}))
+    assert result.confidence == 0.97
+
+
+def test_a_correction_far_down_in_json_lines_counts(tmp_path):
+    result = Analysis(text="a", polarity="positive").model_dump()
+    *_, last = read_results(json_lines(tmp_path, *[result] * 300, result | {"correction": "negative"}))
+    assert last.polarity == "negative"
+
+
+def test_odd_names_and_guarded_cells_come_back_from_a_csv(tmp_path):
+    convert(json_lines(tmp_path, {" said ": "Fine", "size": "- none"}), tmp_path / "out.csv", "said")
+    (result,) = read_results(tmp_path / "out.csv")
+    assert (result.text, result.input) == ("Fine", {"size": "- none"})
+
+
+def test_results_saved_as_txt_can_be_analysed_again(tmp_path):
+    convert(json_lines(tmp_path, {"said": "Fine"}), tmp_path / "out.txt")
+    results, _ = convert(tmp_path / "out.txt", tmp_path / "again.jsonl")
+    assert [result.text for result in results] == ["Fine"]
+
+
 def test_a_mistyped_correction_is_named(tmp_path):
     convert(json_lines(tmp_path, {"text": "a"}, {"text": "b"}), tmp_path / "out.xlsx")
     correct(tmp_path / "out.xlsx", 2, "postive")
@@ -168,6 +233,12 @@ def test_formulas_stay_text(tmp_path):
         ("'=SUM(1)", "'=SUM(1)"),
         ("@united -2", "@united -"),
     ]
+
+
+def test_a_bullet_is_guarded_and_a_number_is_not(tmp_path):
+    cells = ["- too small", "+1+2", "-2", "+1.5e-3", "-10%", "-"]
+    convert(json_lines(tmp_path, *({"text": cell} for cell in cells)), tmp_path / "out.csv")
+    assert [row[0] for row in csv_rows(tmp_path / "out.csv")[1:]] == ["'- too small", "'+1+2", *cells[2:]]
 
 
 def test_a_formula_that_came_in_a_csv_is_left_and_told_of(tmp_path):

@@ -14,6 +14,8 @@ from .limits import MAX_ROW_CHARS
 
 # What English and Chinese exports come in. Any other has to be named.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp1252"]
+# UTF-16's come first, since there a bare 0A or 0D byte can be part of an emoji.
+_LINE_ENDS = (b"\n\0", b"\0\n", b"\n", b"\r")
 # A decoder works in blocks and cannot name a line, so a bad byte is marked and found in its line.
 _BAD_BYTE = "\udcff"
 codecs.register_error("threeq.mark", lambda error: (_BAD_BYTE, error.end))
@@ -34,8 +36,8 @@ class Rewound(io.RawIOBase):
 
 def detect_encoding(head: bytes, name: str, whole: bool) -> str:
     """The encoding of a file that starts with `head`; `whole` says that nothing follows it."""
-    if not whole and (last_break := max(head.rfind(b"\n"), head.rfind(b"\r"))) > 0:
-        head = head[: last_break + last_break % 2]  # between characters, in UTF-16 too
+    if not whole and (cut := next((at for at in map(head.rfind, _LINE_ENDS) if at > 0), 0)):
+        head = head[: cut + cut % 2]  # between characters
     # Reviews are full of symbols that count as mess, so mess only ranks the encodings that fit.
     fitting = from_bytes(head, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
     if not fitting:

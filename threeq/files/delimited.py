@@ -11,12 +11,14 @@ from threeq.core import InputError
 
 from .grid import HEADER_WITHIN, Row, filled, grid_table, is_named_header
 from .limits import MAX_COLUMNS, MAX_ROW_CHARS
-from .names import names_text
+from .names import is_number_or_date, names_text
+from .result_columns import names_added
 from .table import Table
 
 _SEPARATORS = {"csv": ",;\t|", "tsv": "\t,;|"}
-_EXCEL_HINT = re.compile(r"sep=(.)\s*", re.IGNORECASE | re.DOTALL)
+_EXCEL_HINT = re.compile(r'sep=([^"\r\n])\s*', re.IGNORECASE)
 _SNIFFED_LINES, _SNIFFED_CHARS = 100, 200_000
+_MOST_ROWS = 0.7  # the share of a table's first rows that agree on its width
 
 
 def read_delimited(name: str, format: str, lines: Iterator[str], header: bool) -> Table:
@@ -34,10 +36,12 @@ def read_delimited(name: str, format: str, lines: Iterator[str], header: bool) -
 
 
 def starts_with_header(head: list[str]) -> bool:
-    """Whether lines of unknown format are a table that names its text column."""
-    tables = (_glance(head, separator) for separator in _SEPARATORS["csv"])
+    """Whether lines of unknown format are our results, or a table that names its text column."""
+    tables = {separator: _glance(head, separator) for separator in _SEPARATORS["csv"]}
     return any(
-        len(rows) > 1 and len(rows[1]) == len(rows[0]) > 1 and is_named_header(rows[0]) for rows in tables
+        is_named_header(rows[0], surely=separator != "\t") or names_added(rows[0])
+        for separator, rows in tables.items()
+        if len(rows) > 1 and len(rows[1]) == len(rows[0]) > 1
     )
 
 
@@ -62,18 +66,29 @@ def _fit(head: list[str], separator: str) -> tuple[bool, int, bool, int]:
 def _is_one_column(head: list[str], separator: str, header: bool) -> bool:
     """Texts whose commas nobody quoted, as opposed to a table, perhaps with a title above it."""
     rows = _glance(head, separator)
+    named, agreeing, _, width = _fit(head, separator)
     if not header:
-        return 3 * sum(len(cells) == 1 for cells in rows) >= len(rows)
-    named, agreeing, *_ = _fit(head, separator)
+        is_prose = agreeing < _MOST_ROWS * len(rows) and not _has_numbers(rows)
+        return is_prose or 3 * sum(len(cells) == 1 for cells in rows) >= len(rows)
     if named or not rows or len(rows[0]) > 1:
         return False
-    return names_text(rows[0][0]) or agreeing < 0.7 * (len(rows) - 1) or _is_padded(head, separator)
+    if agreeing < _MOST_ROWS * (len(rows) - 1) or _is_padded(head, separator):
+        return True
+    # "Customer reviews" can be the one column's name, or a title.
+    below_header = [cells for cells in rows if len(cells) == width][1:]
+    is_table = _has_numbers(below_header) or (width > 2 and len(below_header) >= 10)
+    return names_text(rows[0][0]) and not is_table
+
+
+def _has_numbers(rows: list[list[str]]) -> bool:
+    """Whether some column holds only numbers or dates, as no list of texts cut at its commas does."""
+    return any(all(map(is_number_or_date, column)) for column in zip(*rows, strict=False))
 
 
 def _is_padded(head: list[str], separator: str) -> bool:
     """Whether every cell but the first follows a space, as in `1, "Nice, but loud"`."""
     lines = [line for line in head if separator in line]
-    return separator != "	" and all(line.partition(separator)[2].startswith(" ") for line in lines[:2])
+    return separator != "\t" and all(line.partition(separator)[2].startswith(" ") for line in lines[:2])
 
 
 class _Lines:
@@ -100,9 +115,11 @@ class _Lines:
             )
         return line
 
-    def keep_first_line(self) -> None:
+    def first_line_alone(self) -> str:
+        """End the record after its first line, and leave the others to be read again."""
         self._again.extendleft(reversed(self.record[1:]))
         del self.record[1:]
+        return self.record[0].rstrip("\r\n")
 
     def next_record(self) -> None:
         self.first += len(self.record)
@@ -114,6 +131,7 @@ def _rows(
 ) -> Iterator[Row]:
     lines = _Lines(name, text)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=True)
+    tabs = 0  # between the cells of the row before
     while True:
         try:
             cells = next(reader)
@@ -123,13 +141,16 @@ def _rows(
             # Many TSV files and lists of texts use no quoting, so a quote in them is just a character.
             if separator != "\t" and width != 1:
                 raise InputError(f"{name}, line {lines.first}: {_explain(error)}") from None
-            lines.keep_first_line()
-            cells = lines.record[0].rstrip("\r\n").split(separator)
+            cells = lines.first_line_alone().split(separator)
+        if tabs > 0 and len(lines.record) > 1 and all(line.count("\t") == tabs for line in lines.record):
+            # Whole rows, between a text that starts with a quote and a later one that ends with one.
+            cells = lines.first_line_alone().split(separator)
         if width == 1 and len(cells) > 1:
             cells = ["".join(lines.record).rstrip("\r\n")] if filled(cells[1:]) else cells[:1]
         if len(cells) > 2 * MAX_COLUMNS:  # Excel can pad a row with thousands of empty cells
             raise InputError(f"{name}, line {lines.first}: over the limit of {MAX_COLUMNS:,} columns")
         if cells:
+            tabs = len(cells) - 1 if separator == "\t" else 0
             yield lines.first, cells
         lines.next_record()
 

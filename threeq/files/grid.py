@@ -8,7 +8,7 @@ from typing import Any
 from threeq.core import InputError
 
 from .limits import MAX_COLUMNS
-from .names import is_heading, names_text
+from .names import is_heading, names_text, surely_names_text
 from .table import SAMPLE_ROWS, Record, Table
 
 Row = tuple[int, list[Any]]  # its line in the file, and its cells
@@ -27,8 +27,9 @@ def _extent(cells: Sequence[Any]) -> int:
     return next((end for end in range(len(cells), 0, -1) if _is_filled(cells[end - 1])), 0)
 
 
-def is_named_header(cells: Sequence[Any]) -> bool:
-    return any(map(names_text, cells)) and all(map(is_heading, filled(cells)))
+def is_named_header(cells: Sequence[Any], surely: bool = True) -> bool:
+    names = surely_names_text if surely else names_text
+    return any(map(names, cells)) and all(map(is_heading, filled(cells)))
 
 
 def grid_table(name: str, format: str, rows: Iterator[Row], header: bool, blank: str | None) -> Table:
@@ -57,7 +58,11 @@ def _find_header(rows: Sequence[Row]) -> int:
     """The header's place among the first rows, below any title or export details."""
     usual = max(multimode(len(filled(cells)) for _, cells in rows))
     enough = max(min(usual, 2), usual / 2)
-    wide = [i for i, (_, cells) in enumerate(rows[:HEADER_WITHIN]) if len(filled(cells)) >= enough]
+    wide = [
+        i
+        for i, (_, cells) in enumerate(rows[:HEADER_WITHIN])
+        if len(filled(cells)) >= enough or _extent(cells) == usual == 2  # pandas leaves its index unnamed
+    ]
     if not wide:
         return 0
     line, first = rows[wide[0]]
@@ -65,7 +70,7 @@ def _find_header(rows: Sequence[Row]) -> int:
     if is_full and wide[0] + 1 < len(rows) and rows[wide[0] + 1][0] == line + 1 and usual > 2:
         return wide[0]
     extent = max(multimode(_extent(cells) for _, cells in rows))
-    named = (i for i in wide if is_named_header(rows[i][1]) and not _repeats(rows, i))
+    named = (i for i in wide if is_named_header(rows[i][1], surely=i > wide[0]) and not _repeats(rows, i))
     long_enough = (i for i in wide if _extent(rows[i][1]) >= extent and not _names_groups(rows[i : i + 3]))
     return next(chain(named, long_enough, wide))
 

@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 
 _TEXT_WORDS = "text|review|comment|content|body|tweet|sentence|message|feedback|verbatim|utterance"
-_TEXT_NAME = re.compile(
-    rf"(?:{_TEXT_WORDS})s?$|^(?:post|answer|response|opinion)s?$|(?:评论|评价|内容|文本|正文|留言|反馈|句子|点评|评语|評論|評價|內容)$"
-)
+_CHINESE_WORDS = "评论|评价|内容|文本|正文|留言|反馈|句子|点评|评语|評論|評價|內容"
+_TEXT_NAME = re.compile(rf"(?:{_TEXT_WORDS})s?$|^(?:post|answer|response|opinion)s?$|(?:{_CHINESE_WORDS})$")
+_WHOSE = "customer|client|user|guest|product|verified|full|用户|客户|顾客|买家|商品|微博"
+_SURE_NAME = re.compile(rf"[a-z\d_.]+|(?:(?:{_WHOSE}|{_TEXT_WORDS}|{_CHINESE_WORDS})s? ?)+")
 _NUMBER_OR_DATE = re.compile(r"[-+]?\d[\d.,:/ T-]*")
 _SENTENCE = re.compile(r"[.!。！]$|[，,] ?\w")
 
@@ -16,11 +17,15 @@ def plain(name: str) -> str:
     return "".join(filter(str.isalnum, name.casefold()))
 
 
+def is_number_or_date(cell: str) -> bool:
+    return _NUMBER_OR_DATE.fullmatch(cell.strip()) is not None
+
+
 def is_heading(cell: object) -> bool:
     """Whether a cell could name a column, being neither a number, a date nor a sentence."""
     if not isinstance(cell, str):
         return False
-    return not (_NUMBER_OR_DATE.fullmatch(cell.strip()) or _SENTENCE.search(cell.strip()))
+    return not (is_number_or_date(cell) or _SENTENCE.search(cell.strip()))
 
 
 def looks_like_header(names: Sequence[str]) -> bool:
@@ -33,3 +38,8 @@ def names_text(cell: object) -> bool:
     if not isinstance(cell, str) or len(cell) > 30 or len(cell.split()) > 3 or set(cell) & set('"\t;|'):
         return False
     return is_heading(cell) and _TEXT_NAME.search(plain(cell)) is not None
+
+
+def surely_names_text(cell: object) -> bool:
+    """As `names_text`, but not for what people also write as a text: "No comment", "默认评价"."""
+    return names_text(cell) and _SURE_NAME.fullmatch(str(cell).strip().casefold()) is not None

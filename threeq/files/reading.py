@@ -74,8 +74,15 @@ def read_table(
                 name, "jsonl" if path.suffix.lower() == ".json" else format, lines, header, has_columns
             )
             if not encoding and not used.startswith("utf"):
-                table.notes.append(f"read as {used}; if that garbles it, name its encoding with --encoding")
+                table.notes.append(_guess_note(head, used))
             yield table
+
+
+def _guess_note(head: bytes, encoding: str) -> str:
+    """Quotes the first place where the guess matters, so that a wrong one shows."""
+    start = max(0, len(head) - len(head.lstrip(bytes(range(128)))) - 12)
+    shown = " ".join(head[start : start + 200].decode(encoding, "ignore")[:40].split())
+    return f"read as {encoding}: {shown!r}; if that is garbled, name the encoding with --encoding"
 
 
 def open_input(path: Path) -> AbstractContextManager[BinaryIO]:

@@ -72,9 +72,10 @@ def _read(name: str, workbook: calamine.CalamineWorkbook, header: bool, wanted: 
 def _promise(sheet: calamine.CalamineSheet) -> int:
     """Our results, else a sheet that names a text column, win over a cover sheet or pivot table in front."""
     top = [cells for _, cells in islice(_rows(sheet), 5)]
-    if top and names_added(map(str, top[0])):
+    if any(names_added(map(str, cells)) for cells in top):
         return 3
-    return 2 if sheet.height > 1 and any(map(is_named_header, top)) else int(sheet.height > 3)
+    named = any(is_named_header(cells, surely=False) for cells in top)
+    return 2 if sheet.height > 1 and named else int(sheet.height > 3)
 
 
 def _rows(sheet: calamine.CalamineSheet) -> Iterator[Row]:
