@@ -3,6 +3,7 @@
 import hashlib
 import math
 import shutil
+from collections import Counter
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -103,7 +104,10 @@ def _plans(sources: list[Source]) -> list[Plan]:
         plans: list[Plan] = ray.get([remote_plan.remote(source) for source in sources])
     except InputError as error:
         raise error.cause from None  # type: ignore[attr-defined]
-    say(*dict.fromkeys(note for each in plans for note in each.notes))
+    files = Counter(note for each in plans for note in each.notes)
+    named = {note: each.source.name for each in reversed(plans) for note in each.notes}
+    for note, count in files.items():
+        say(f"{named[note]}{f' and {count - 1:,} more' if count > 1 else ''}: {note}")
     return plans
 
 
