@@ -312,6 +312,12 @@ def test_a_bad_byte_names_its_line(save):
         texts(save(b"text\n" + b"Fine\n" * 5000 + b"caf\xe9\n"), encoding="utf-8")
 
 
+def test_one_damaged_character_does_not_turn_utf8_into_another_encoding(save):
+    lines = ("text\n" + "屏幕很清楚好\n" * 20).encode()
+    with pytest.raises(InputError, match="line 22: not valid utf-8"):
+        texts(save(lines + "电池".encode()[:4] + b"\n"))
+
+
 def test_a_workbook_that_unpacks_too_far_is_refused_unread(tmp_path, monkeypatch):
     monkeypatch.setattr(workbook_reader, "MAX_WORKBOOK_BYTES", 1 << 20)
     with zipfile.ZipFile(tmp_path / "in.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:

@@ -29,7 +29,7 @@ def read_reasoned(
                     None,
                     _answers(vars(result)),
                 )
-                for result in table_results(table)
+                for result in table_results(table, text_column)
                 if result.text and result.text.strip() and result.polarity
             ]
         column = find_text_column(table, text_column)

@@ -38,6 +38,10 @@ def detect_encoding(head: bytes, name: str, whole: bool) -> str:
     """The encoding of a file that starts with `head`; `whole` says that nothing follows it."""
     if not whole and (cut := next((at for at in map(head.rfind, _LINE_ENDS) if at > 0), 0)):
         head = head[: cut + cut % 2]  # between characters
+    # The guesses below accept any bytes, so one damaged character would turn a whole file into mojibake.
+    as_utf8 = head.decode(errors="replace")
+    if len(as_utf8) - len(as_utf8.encode("ascii", "ignore")) > 10 * max(1, as_utf8.count("\ufffd")):
+        return "utf_8"
     # Reviews are full of symbols that count as mess, so mess only ranks the encodings that fit.
     fitting = from_bytes(head, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
     if not fitting:
