@@ -5,8 +5,8 @@ import re
 from threeq.core import Polarity
 
 _WORDS: dict[Polarity | None, str] = {
-    "positive": "positive positively positivity 积极 正面 正向 褒义 積極",
-    "negative": "negative negatively negativity 消极 负面 负向 贬义 消極 負面 負向",
+    "positive": "positive positively positivity 积极 正面 正向 褒义",
+    "negative": "negative negatively negativity 消极 负面 负向 贬义",
     "neutral": "neutral neutrally neutrality 中性 中立",
     None: "mixed ambiguous unclear indeterminate unknown 混合 褒贬不一",
 }
@@ -15,7 +15,7 @@ POLARITY_OF = {word: polarity for polarity, words in _WORDS.items() for word in 
 _WORD = rf"(?<![a-z])(?:{'|'.join(POLARITY_OF)})(?![a-z])"
 _DEGREE = (
     r"(?:(?:not only|[a-z]{2,15}ly|an?|the|somewhat|more|most|very|quite|rather|bit|even|perhaps|maybe|either"
-    r"|both|overall|still|also|indeed|therefore|thus|one of|slight|strong|mild|clear),? ){0,4}"
+    r"|both|overall|still|also|indeed|in fact|therefore|thus|one of|slight|strong|mild|clear),? ){0,4}"
 )
 _CHINESE_DEGREE = r"(?:明显|非常|比较|较为?|相对|略微?|稍微?|有些|十分|很|偏向?于?|一种|强烈|的){0,3}"
 _JOIN = (
@@ -25,11 +25,17 @@ _JOIN = (
 _THE_TEXT = r"(?:it|this|that|(?:the|this) (?:sentence|text|statement|review|speaker))"
 
 # Preparing the answer.
+SIMPLIFIED = str.maketrans(
+    "積極負義貶沒並態傾為於屬現緒評價結論雖儘諷綜總體實際終無這較顯還來說難談",
+    "积极负义贬没并态倾为于属现绪评价结论虽尽讽综总体实际终无这较显还来说难谈",
+)
+HEADING = re.compile(rf"^[\W\d]{{0,8}}{_WORD}: ", re.MULTILINE)
 QUOTED = re.compile(r'"[^"\n]{0,500}"|“[^”\n]{0,500}”|「[^」\n]{0,500}」|(?<!\w)\'[^\'\n]{1,500}\'(?!\w)')
 NO_QUOTATION = re.compile(rf"{_DEGREE}{_WORD}[.,。]?|(?:sentiment ?)?(?:polarity)?|label|answer")
 ALL_THREE = re.compile(rf"{_WORD}[,，、/] ?{_WORD}(?:{_JOIN}|[,，] ?){_WORD}")
 NEITHER = re.compile(
-    rf"(?:neither|not) {_DEGREE}(?:positive|negative),? n?or {_DEGREE}(?:positive|negative)(?=[.,;]|$)"
+    rf"(?:neither|not) {_DEGREE}(?:positive|negative),? n?or {_DEGREE}(?:positive|negative)"
+    r"(?=[.,;\n]|$| (?:in tone|because|since|as)\b)"
     r"|既[不非]是?(?:积极|正面|消极|负面)的?[，,]?[也又亦]?[不非]是?(?:积极|正面|消极|负面)"
 )
 
@@ -40,7 +46,8 @@ OR = re.compile(r"\b(?:or|and)\b(?! (?:slightly|somewhat|mildly))|[/、和与]|�
 TO = re.compile(r"\bto\b|[到至偏]")
 SENTENCE_END = re.compile(r"[.!](?:\s+|$)|(?<=[?？])|[。！；\n]")
 CLAUSE_END = re.compile(
-    r"[,;，—–]| - |\bbut\b|\b(?=because|since|while|although|though|so\b)" r"|但是?|而(?=是)"
+    r"[,;，—–]| - |(?<!anything )\bbut\b|\b(?=because|since|while|although|though|so\b)"
+    r"|但是?|而(?=是)|(?=所以|因此)"
 )
 ENDS_CLAUSE = re.compile(
     r"的?\s*(?:$|[,;:，)\]}(（<—–]|- |[^\w\s-]"
@@ -50,21 +57,25 @@ ENDS_CLAUSE = re.compile(
 # Words that the answer does not assert: denied, conceded, asked or supposed.
 SET_ASIDE = re.compile(
     r"\b(?:not(?! only| just)|no(?! doubt)|never|neither|nor|without|cannot|nothing|lacks?|lacking|absence"
-    r"|hardly|than|instead of|far from|as opposed to|wrong|unlikely)\b"
+    r"|hardly|than|instead of|far from|as opposed to|wrong|mistake|unlikely|anything but|i doubt)\b"
     r"(?:(?!\band (?:is|the|it|can|thus|therefore)\b)[^:]){0,70}$"
-    r"|\bnon-?$|^\s*(?:although|though|while|despite)\b|at first|initially|on the surface"
-    r"|(?:不(?![仅但过满错])|没有|并非|而非|绝非|无(?![疑奈])|未|缺乏)[^:]{0,10}$|非$|虽然|尽管|表面|看似"
+    r"|\bnon-?$|^\s*(?:although|though|while(?! the sentiment toward)|despite)\b"
+    r"|at first|initially|on the surface"
+    r"|(?:不(?![仅但过满错])|没有|并非|而非|绝非|无(?![疑奈])|未(?!来)|缺乏|难说|难以)[^:]{0,10}$"
+    r"|非$|虽然|尽管|表面|看似"
 )
 SET_ASIDE_AFTER = re.compile(
-    r",? (?:if|depending|at first|on the surface)\b|[^,;，]*[?？]$|: (?:no|none|0)\b"
+    r",? (?:if|depending|at first|on the surface|in wording)\b|[^,;，]*[?？]$|: (?:no|none|0)\b"
     r"| (?:\w+ )?(?:is|would be) (?:not|wrong|incorrect|unlikely)\b"
 )
-SUPPOSED = re.compile(r"(?:^|, )(?:if|unless)\b(?:(?!\bbut\b).)*$|\b(?:whether|if)\b[^,]*$|如果|假如|是否")
+SUPPOSED = re.compile(
+    r"(?:^|, )(?:if(?! i (?:had|have) to)|unless)\b(?:(?!\bbut\b).)*$|\b(?:whether|if)\b[^,]*$|如果|假如|是否"
+)
 
 # What makes a word the verdict.
 SUBJECT = re.compile(
     r"\b(?:sentiment|polarity|tone|attitude|answer|label|verdict|classification|conclusion)\b"
-    r"|情感|情绪|感情|极性|倾向|态度|答案|结论"
+    r"|情感|情绪|感情|极性|倾向|态度|答案|答: |结论"
 )
 WHOLE_TEXT = re.compile(rf"\b{_THE_TEXT}\b|^\s*… |\bi\b|句|整体|总体|这是|它|^\s*(?:应该?)?是")
 LINK = re.compile(
@@ -75,16 +86,27 @@ LINK = re.compile(
 OPENING = re.compile(rf"[\W\d]*(?:so |<answer>|\\boxed\{{)?{_DEGREE}{_CHINESE_DEGREE}")
 POLARITY_NOUN = re.compile(r" (?:sentiment )?polarity|的?(?:情感)?极性")
 FEELING = re.compile(
-    r" (?:sentiment|tone|attitude|emotion|feeling|opinion|side|statement)|的?(?:情感|情绪|态度|评价|倾向)"
+    r" (?:sentiment|tone|attitude|emotion|feeling|opinion|side|statement|connotation|review\b)"
+    r"|的?(?:情感|情绪|态度|评价|倾向|色彩|陈述)"
 )
 FEELS = re.compile(rf"\b(?:feels?|sounds?|reads?|view(?:s|ed)?|go with|choose)\b|{SUBJECT.pattern}")
 
 # How firm a verdict is.
 BUT = re.compile(r"\b(?:but|yet|however)\b|但|然而")
-HEDGED = re.compile(r"\b(?:could|may|might|also)\b|也可|可能")
+IMPLIED = re.compile(
+    rf"^\s*(?:however|but|yet)\b.*\b(?:implies|conveys|expresses) {_DEGREE}$"
+    rf"|^(?:但|然而|不过).*(?:隐含|暗含|表达)[着了]?{_CHINESE_DEGREE}$"
+)
+HEDGED = re.compile(r"\b(?:could|may|might|also|some (?:would|will))\b|也可|可能")
+# Said of a part of the text, or of how it sounds.
+PARTIAL = re.compile(
+    r"\b(?:(?:first|second|last|that|one) (?:half|part|clause)|literal(?:ly)?|face value|tone)\b"
+    r"|半句|部分|字面|语气"
+)
 OVERTURNED = re.compile(rf"(?:{BUT.pattern}).*(?:{_WORD}|sarcas|iron(?:y|ic)|mock|讽)")
 CONCLUDING = re.compile(
     r"(?:^|[,;] |\bbut )\W*(?:overall|therefore|thus|hence|so|in (?:conclusion|summary|short)|on balance)\b"
+    r"|\b(?:on the whole|in fact|in context|(?:true|real|implied|intended) (?:sentiment|polarity))\b"
     r"|\b(?:final (?:answer|verdict)|overall (?:sentiment|polarity)|actually|on reflection)\b|answer:"
-    r"|综上|总体|整体|总的来|最终|实际上|答案|因此|所以"
+    r"|综上|综合|总体|整体|总的来|最终|实际上|其实|真实|答案|因此|所以|(?:^|，)故(?![事意障])"
 )

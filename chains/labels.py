@@ -15,7 +15,7 @@ from threeq.core import Polarity
 
 from . import label_cues as cues
 
-_THINKING = re.compile(r"\A.*</think(?:ing)?>|<think(?:ing)?>.*\Z", re.DOTALL)
+_THINKING = re.compile(r"\A.*(?:</think(?:ing)?>|\[/THINK])|(?:<think(?:ing)?>|\[THINK]).*\Z", re.DOTALL)
 _WINDOW = 300  # characters either side of a word in which its cues are sought
 
 
@@ -45,15 +45,19 @@ def read_label(answer: str) -> Polarity | None:
     best = [claim.polarity for claim in claims if claim.rank == rank]
     if rank == _Rank.CONCLUDED:
         return best[-1]
-    # An answer opens with its verdict and then explains; weaker claims count only if they agree.
-    return best[0] if rank == _Rank.STATED or len(set(best)) == 1 else None
+    # An answer may give its verdict and then call it "mixed". Other rivals are for the follow-up question.
+    rivals = set(best) - {None} if rank == _Rank.STATED else set(best)
+    return best[0] if len(rivals) <= 1 else None
 
 
 def _plain(answer: str) -> str:
     """In lower case, without markup, quotations from the text, or the list of labels to choose from."""
     text = without_thinking(answer).lower().replace("’", "'").replace("n't", " not")
+    text = re.sub(r"(?<=[a-z])_(?=[a-z])", " ", text.translate(cues.SIMPLIFIED))
     text = re.sub(r"[^\S\n]+", " ", re.sub(r"[*_`#]", "", text))
     text = cues.QUOTED.sub(_unquote, re.sub(r"[:：]\s*", ": ", text))
+    if len(cues.HEADING.findall(text)) > 1:  # "Positive: the screen" above "Negative: the battery"
+        text = cues.HEADING.sub("", text)
     return cues.NEITHER.sub(": neutral", cues.ALL_THREE.sub("one", text))
 
 
@@ -91,11 +95,12 @@ def _rank(before: str, clause: str, after: str) -> _Rank | None:
         (is_linked and (cues.SUBJECT.search(before) or cues.WHOLE_TEXT.search(clause)))
         or (ends_clause and cues.OPENING.fullmatch(clause))
         or cues.POLARITY_NOUN.match(after)
+        or (cues.FEELING.match(after) and cues.IMPLIED.search(before))
     ):
         is_about_feeling = cues.FEELING.match(after) or (
             cues.FEELS.search(clause) and (ends_clause or after.startswith(" about"))
         )
         return _Rank.PASSING if is_about_feeling and not cues.BUT.search(after) else None
-    if cues.HEDGED.search(clause) or cues.OVERTURNED.search(after):
+    if cues.HEDGED.search(clause) or cues.PARTIAL.search(clause) or cues.OVERTURNED.search(after):
         return _Rank.TENTATIVE
     return _Rank.CONCLUDED if cues.CONCLUDING.search(before) or after.startswith(" overall") else _Rank.STATED
