@@ -24,6 +24,7 @@ ATTEMPTS = 7
 FIRST_WAIT = 0.5  # seconds; it doubles each time
 _LONGEST_WAIT = 60
 _RATE_LIMITED_ATTEMPTS = 20
+_SUSPECT_FAULTS = 20  # rows that fail one after another before the model itself is doubted
 _JOURNAL_FORMAT = 1
 _HARMLESS_QUESTION = 'Given the sentence "Hello.", what is the sentiment polarity towards it?'
 
@@ -43,6 +44,7 @@ class LLM:
         self._journal = journal
         self._slots = threading.BoundedSemaphore(concurrency)
         self._replies = 0
+        self._faults_since_reply = 0
 
     def ask(
         self,
@@ -87,9 +89,20 @@ class LLM:
             if others_get_through() or self._answers_at_all(control):
                 raise RowError(f"the call {cause}") from error
             self._replies = 0
-            outage = ModelError(f"{self.endpoint.place} {cause}. {_advice(error)}")
-            control.stop(outage)
-            raise outage from error
+            raise self._stop(control, f"{cause}. {_advice(error)}") from error
+        except RowError as error:
+            # Spent credit, a missing chat template or too high a --max-tokens looks like a bad row.
+            self._faults_since_reply += 1
+            if self._faults_since_reply >= _SUSPECT_FAULTS:
+                self._faults_since_reply = 0
+                if not self._answers_at_all(control):
+                    cause = f"rejects every text ({error}). Mend that, then run this again."
+                    raise self._stop(control, cause) from error
+            raise
+
+    def _stop(self, control: Control, cause: str) -> ModelError:
+        control.stop(error := ModelError(f"{self.endpoint.place} {cause}"))
+        return error
 
     def _answers_at_all(self, control: Control) -> bool:
         """With no other call to go by, this tells a text that breaks the server from an outage."""
@@ -144,6 +157,7 @@ class LLM:
             # Someone who is watching would rather hear at once that the server is gone.
             raise classify(error, self.endpoint, reached=self._replies > 0 and watch is None) from error
         self._replies += 1
+        self._faults_since_reply = 0
         return Reply.of(message)
 
 

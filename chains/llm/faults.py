@@ -18,6 +18,8 @@ _UNKNOWN_MODEL = re.compile(
     r"|\bmodel\b.{0,100}(not found|does not exist)",
     re.IGNORECASE,
 )
+# Gemini and xAI answer a wrong key with 400.
+_WRONG_KEY = re.compile(r"(valid|incorrect) api[ _]key|api[ _]key (not valid|invalid|expired)", re.IGNORECASE)
 # By name, since each provider's SDK brings its own copy of httpx.
 _NEVER_CONNECTED = {"ConnectError", "ConnectTimeout", "ConnectionRefusedError", "ProxyError"}
 _CONNECTION_LOST = {"TransportError", "ConnectionError", "TimeoutError"}
@@ -49,15 +51,14 @@ def classify(error: Exception, endpoint: Endpoint, reached: bool) -> Exception:
     said, place = _one_line(error, endpoint), endpoint.place
     whole = f"{error} {getattr(error, 'body', '')}"
     kinds = {kind.__name__ for cause in _causes(error) for kind in type(cause).__mro__}
-    if status == 401 or "ModelAuthenticationError" in kinds or (status == 403 and not reached):
+    # Once the model has answered, a 400 with such words is only quoting the user's text.
+    complaint = whole if status == 400 and not reached else ""
+    is_denied = status == 401 or (status == 403 and not reached) or _WRONG_KEY.search(complaint)
+    if is_denied or "ModelAuthenticationError" in kinds:
         return ModelError(f"{place} refused access ({said}). {endpoint.key_advice}")
     if status == 402 or "insufficient_quota" in whole:
         return ModelError(f"the quota at {place} is spent ({said}). Add credit, then run this again.")
-    if (
-        status in (404, 405)
-        or "ModelNotFoundError" in kinds
-        or (status == 400 and _UNKNOWN_MODEL.search(whole))
-    ):
+    if status in (404, 405) or "ModelNotFoundError" in kinds or _UNKNOWN_MODEL.search(complaint):
         return ModelError(
             f"{place} has no model {endpoint.name} ({said}). Check --model, and the /v1 of any --base-url."
         )

@@ -24,7 +24,7 @@ _PLAIN_HEADERS = {
     "user-agent",
     "x-stainless-raw-response",
 }
-_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0")  # vLLM announces itself as the last
 
 
 class ServerEndpoint(Endpoint):

@@ -64,6 +64,7 @@ def test_a_call_that_hangs_times_out_and_is_retried():
     ("fault", "advice"),
     [
         (Fault(401, "Incorrect key"), "Set THREEQ_API_KEY"),
+        (Fault(400, "API key not valid. Please pass a valid API key"), "Set THREEQ_API_KEY"),
         (Fault(404, "The model `scripted` does not exist"), "Check --model"),
         (Fault(400, "model 'scripted' not found"), "Check --model"),
         (Fault(429, "You exceeded your quota", "insufficient_quota"), "Add credit"),
@@ -106,6 +107,21 @@ def test_bad_rows_fail_alone(fault, concurrency):
     with ScriptedServer(lambda call: fault if "Poison" in call.text else by_keyword(call)) as server:
         results = reader(server, "direct", concurrency=concurrency).batch(queries)
     assert [result.failed for result in results] == [True, True, False, False, False, True]
+
+
+def test_a_server_that_rejects_every_text_stops_the_run():
+    queries = [Query(f"Thing {n}.") for n in range(100)]
+    with ScriptedServer(lambda call: Fault(400, "no chat template")) as server:
+        with pytest.raises(ModelError, match=r"rejects every text .*no chat template"):
+            reader(server, concurrency=1).batch(queries)
+        assert len(server.calls) == 21
+
+
+def test_many_bad_rows_in_a_row_still_fail_alone():
+    queries = [*(Query(f"Poison {n}.") for n in range(25)), TEXTS[0]]
+    with ScriptedServer(lambda call: Fault(400) if "Poison" in call.text else "neutral") as server:
+        results = reader(server, "direct", concurrency=1).batch(queries)
+    assert [result.failed for result in results] == [True] * 25 + [False]
 
 
 def test_closing_the_run_does_not_wait_for_calls_in_flight_and_starts_no_more():
@@ -170,6 +186,10 @@ def test_a_local_server_is_not_called_through_a_proxy(monkeypatch):
     assert (len(proxy.calls), len(server.calls)) == (0, 3)
 
 
+def test_the_address_that_vllm_announces_counts_as_local():
+    assert not open_llm("any", "http://0.0.0.0:8000/v1").endpoint.chat.http_client.trust_env
+
+
 def test_any_name_gets_chat_completions_with_the_options_spelled_for_every_server():
     with ScriptedServer() as server:
         LLMReader(open_llm("gpt-5-codex", server.url, max_tokens=9, seed=4), "direct").invoke(TEXTS[0])
@@ -202,8 +222,9 @@ def test_the_journal_serves_only_the_very_same_call():
         assert reader(server, journal=journal, max_tokens=99).invoke(TEXTS[0]).usage.calls == 3
 
 
-def test_a_complaint_that_quotes_a_text_changes_no_option():
-    queries = [TEXTS[0], Query("The temperature is poison."), TEXTS[1]]
+@pytest.mark.parametrize("text", ["The temperature", "This model does not exist", "Invalid API key"])
+def test_a_complaint_that_quotes_a_text_changes_no_option_and_stops_no_run(text):
+    queries = [TEXTS[0], Query(f"{text}, poison."), TEXTS[1]]
     with ScriptedServer(lambda call: Fault(400, call.text) if "poison" in call.text else "neutral") as server:
         results = reader(server, "direct", concurrency=1).batch(queries)
     assert [result.failed for result in results] == [False, True, False]
