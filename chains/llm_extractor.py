@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from threeq.asqp_model import locate_pair, readable_category
 from threeq.core import MAX_TEXT_CHARS, Extraction, Polarity, Quad, QuadExample, Query, Turn
@@ -36,6 +36,16 @@ class _Claim(BaseModel):
     opinion: str | None
     category: str | None
     polarity: Polarity
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_written_without_a_schema(cls, claim: Any) -> Any:
+        """Such a model leaves out nulls, or writes "NULL" and "Positive"."""
+        if not isinstance(claim, dict):
+            return claim
+        terms = {name: claim.get(name) for name in ("aspect", "opinion", "category")}
+        terms = {name: None if term in ("null", "NULL") else term for name, term in terms.items()}
+        return terms | {"polarity": str(claim.get("polarity")).lower()}
 
 
 class _Answer(BaseModel):

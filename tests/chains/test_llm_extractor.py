@@ -40,6 +40,13 @@ def test_spans_come_from_the_text_and_invented_ones_are_dropped():
     assert (claim["additionalProperties"], len(claim["required"])) == (False, 4)
 
 
+def test_a_model_that_is_not_held_to_the_schema_is_understood():
+    found, _ = extract(lambda _: '{"quads": [{"aspect": "NULL", "opinion": "cold", "polarity": "Negative"}]}')
+    assert found.quads == [
+        Quad(aspect=None, opinion=Span.of(TEXT, 13, 17), category=None, polarity="negative")
+    ]
+
+
 def test_examples_are_earlier_turns():
     example = parse_hash_line("loved it .####[['NULL', 'food quality', 'positive', 'loved']]", "food")
     found, [call] = extract(lambda _: reply(), CATEGORIES, [example])
