@@ -120,6 +120,7 @@ class Reader(Runnable[In, Analysis]):
             threads = config[0].get("max_concurrency") or self._threads
             return list(self._run(zip(items, config, strict=True), control, threads))
 
+        inputs = list(inputs)  # LangChain trips over a pandas column
         return self._batch_with_config(answer, inputs, config, return_exceptions=keep_errors)  # type: ignore[arg-type]
 
     def _run(

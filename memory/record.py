@@ -45,6 +45,13 @@ class CaseRecord:
         with self.database.reading() as connection:
             return int(connection.execute("SELECT coalesce(max(serial), 0) FROM cases").fetchone()[0])
 
+    def state(self) -> tuple[int, int]:
+        """The snapshot and the number of rows: one of them changes when a case is added or forgotten."""
+        with self.database.reading() as connection:
+            select = "SELECT (SELECT coalesce(max(serial), 0) FROM cases), (SELECT count(*) FROM cases)"
+            snapshot, rows = connection.execute(select).fetchone()
+        return snapshot, rows
+
     def cases(self) -> list[Case]:
         """The current cases, oldest first."""
         return list(self._select("1", None).values())
@@ -101,10 +108,7 @@ def _store(connection: sqlite3.Connection, case: Case) -> bool:
     current = _by_serial(connection.execute(select, (key,)))
     if not case.by_person and any(old.by_person for old in current.values()):
         return False
-    # A person's label also retires what models said of the text in other fields.
-    replaced = {
-        serial: old for serial, old in current.items() if old.id == case.id or case.by_person > old.by_person
-    }
+    replaced = {serial: old for serial, old in current.items() if _retires(case, old)}
     for old in replaced.values():
         # A bare label keeps the dialogue that argued for it, and drops one that argued for another.
         if case.by_person and not case.turns and old.polarity == case.polarity:
@@ -118,6 +122,14 @@ def _store(connection: sqlite3.Connection, case: Case) -> bool:
     ).lastrowid
     connection.executemany("UPDATE cases SET replaced_by = ? WHERE serial = ?", [(new, s) for s in replaced])
     return True
+
+
+def _retires(new: Case, old: Case) -> bool:
+    """A person's label also retires what models said in other fields, and, if it is for every field, the
+    labels that contradict it. They would go on voting, and be shown to an LLM.
+    """
+    overrules = new.by_person and new.field is None and new.polarity != old.polarity
+    return new.id == old.id or new.by_person > old.by_person or overrules
 
 
 def _already_holds(case: Case, current: list[Case]) -> bool:

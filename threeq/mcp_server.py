@@ -20,9 +20,8 @@ def mcp_server(settings: Settings) -> MCPServer[Any]:
     """While it runs over stdio, the SDK turns anything else that is printed to standard error."""
     toolbox = Toolbox(settings)
     if settings.memory is not None:
-        CaseRecord(
-            settings.memory, read_only=True
-        )  # a mistyped folder is for the user to mend, not the agent
+        # A mistyped folder is for the user to mend, not the agent.
+        CaseRecord(settings.memory, read_only=True)
     server: MCPServer[Any] = MCPServer(
         "threeq",
         instructions="Reads the sentiment and opinions that English and Chinese texts state or imply.",

@@ -22,10 +22,15 @@ class Recall:
         self, folder: str | Path, reader: EmbeddedReader, snapshot: int | None = None, read_only: bool = False
     ) -> None:
         self.store = CaseStore(folder, reader.embeddings, read_only)
-        self.snapshot = self.store.record.snapshot() if snapshot is None else snapshot
+        self._state = self.store.record.state()
+        self.snapshot = self._state[0] if snapshot is None else snapshot
         self._reader = reader
         self._read_only = read_only
         self._lock = threading.Lock()
+
+    def is_current(self) -> bool:
+        """Whether no case has been added or forgotten since this was opened."""
+        return self.store.record.state() == self._state
 
     def corrections(self, queries: Sequence[Query]) -> list[Case | None]:
         """A person's label for each very text, where there is one."""

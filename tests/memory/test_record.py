@@ -75,6 +75,13 @@ def test_fields_keep_their_own_labels_until_one_is_given_for_all(record):
     assert {label(record, "So light.", field) for field in fields} == {"neutral"}
 
 
+def test_a_label_for_every_field_retires_those_that_contradict_it(record):
+    agreeing = Case(text="a", field="beer", polarity="negative")
+    for_all = Case(text="a", polarity="negative")
+    record.add([Case(text="a", field="laptops", polarity="positive"), agreeing, for_all])
+    assert record.cases() == [agreeing, for_all]
+
+
 def test_a_label_from_another_field_is_better_than_none(record):
     record.add([Case(text="a", field="beer", polarity="negative")])
     assert label(record, "a") == label(record, "a", "cars") == "negative"

@@ -97,6 +97,20 @@ def test_a_quad_failure_keeps_the_polarity(toy_models):
     assert (chinese.polarity, chinese.quads, chinese.failed) == ("positive", None, True)
 
 
+def test_a_pandas_column_is_read_as_it_is(toy_models):
+    import pandas as pd
+
+    column = pd.Series(["A good day.", float("nan"), pd.NA, {"text": "A bad day.", "field": pd.NA}])
+    results = Analyzer().batch(column)
+    assert [result.polarity or result.error for result in results] == [
+        "positive",
+        "the text is blank",
+        "the text is blank",
+        "negative",
+    ]
+    assert results[3].field is None
+
+
 def test_a_correction_wins_under_every_model_from_then_on(toy_models, tmp_path):
     with ScriptedServer() as server:
         options = [{}, served(server), served(server, escalate=1, quads=True)]
@@ -106,6 +120,14 @@ def test_a_correction_wins_under_every_model_from_then_on(toy_models, tmp_path):
         results = [analyzer.invoke("A good day.") for analyzer in analyzers]
     assert [(r.polarity, r.decided_by) for r in results] == [("negative", "memory")] * 3
     assert results[2].quads and not server.calls
+
+
+def test_a_running_analyzer_keeps_its_view_of_a_memory_whose_cases_are_unchanged(toy_models, tmp_path):
+    CaseRecord(tmp_path).add([Case(text="The soup was good.", polarity="negative")])
+    models = Analyzer(memory=tmp_path).models
+    first = models.recall()
+    first.store.update_index()  # writes vectors and an index
+    assert models.recall() is first
 
 
 def test_a_running_analyzer_reads_the_memory_afresh_after_a_case_is_forgotten(toy_models, tmp_path):

@@ -16,9 +16,11 @@ def as_query(item: Input, settings: Settings) -> Query | Analysis:
     text, field = given.get("text"), _name(given.get("field")) or _name(settings.field)
     if "text" not in given:
         return Analysis(text=None, field=field, error='the input has no "text" key')
-    if not isinstance(text, str | None):
+    if _is_empty(text):
+        return Analysis(text=None, field=field, error="the text is blank")
+    if not isinstance(text, str):
         return Analysis(text=None, field=field, error=f"the text is a {type(text).__name__}, not a string")
-    if text is None or not text.strip():
+    if not text.strip():
         return Analysis(text=text, field=field, error="the text is blank")
     if (encodable := _encodable(text)) != text:
         return Analysis(text=encodable, field=field, error="the text holds half of a UTF-16 surrogate pair")
@@ -28,10 +30,13 @@ def as_query(item: Input, settings: Settings) -> Query | Analysis:
     return Query(text, field, _name(given.get("target")) if settings.method == "thor" else None)
 
 
+def _is_empty(value: object) -> bool:
+    """None, or one of pandas' empty cells: NaN, which differs from itself, and NA."""
+    return value is None or (isinstance(value, float) and value != value) or type(value).__name__ == "NAType"
+
+
 def _name(value: object) -> str | None:
-    # NaN, pandas' empty cell, differs from itself.
-    is_empty = value is None or (isinstance(value, float) and value != value)
-    return None if is_empty else _encodable(str(value).strip()) or None
+    return None if _is_empty(value) else _encodable(str(value).strip()) or None
 
 
 def _encodable(text: str) -> str:

@@ -32,7 +32,6 @@ class Models:
         self._reader: EmbeddedReader | None = None
         self._llm: LLMReader | None = None
         self._recall: Recall | None = None
-        self._memory_stamp = ""
         self._lock = threading.Lock()
 
     def reader(self) -> "EmbeddedReader":
@@ -74,9 +73,8 @@ class Models:
         from ..recall import Recall
 
         with self._lock:
-            if self._recall and (self.journal is not None or self._is_current(self._recall)):
+            if self._recall and (self.journal is not None or self._recall.is_current()):
                 return self._recall
-            self._memory_stamp = folder_stamp(Path(self.settings.memory))
             kept = None if self.journal is None else self.journal.get(_SNAPSHOT)
             snapshot = None if kept is None else int(kept)
             self._recall = Recall(self.settings.memory, self.reader(), snapshot, self._read_only)
@@ -97,12 +95,6 @@ class Models:
             options["model"] = self.llm().llm.endpoint.identity
         stamps = [folder_stamp(folder) for folder in self._weight_folders()]
         return hashlib.sha256(repr((version("threeq"), options, stamps)).encode()).hexdigest()
-
-    def _is_current(self, recall: "Recall") -> bool:
-        """A new case moves the snapshot; a forgotten one shows only in the files."""
-        record = recall.store.record
-        unchanged = folder_stamp(record.database.folder) == self._memory_stamp
-        return unchanged and recall.snapshot == record.snapshot()
 
     def _weight_folders(self) -> Iterator[Path]:
         settings = self.settings
