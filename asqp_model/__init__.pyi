@@ -1,6 +1,12 @@
 from .categories import category_sets as category_sets
 from .categories import readable_category as readable_category
-from .dev_split import hold_out_dev as hold_out_dev
+from .fast.extractor import FastExtractor as FastExtractor
+from .fast.heads import quad_heads as quad_heads
+from .fast.objective import QuadBatch as QuadBatch
+from .fast.objective import dev_quad_f1 as dev_quad_f1
+from .fast.objective import quad_batches as quad_batches
+from .fast.objective import standardise_new_heads as standardise_new_heads
+from .fast.training import train_fast_extractor as train_fast_extractor
 from .formats import parse_hash_line as parse_hash_line
 from .formats import read_quad_file as read_quad_file
 from .formats import split_hash_line as split_hash_line

@@ -6,7 +6,7 @@ from pathlib import Path
 from cachetools import LRUCache, cached
 
 from threeq import asqp_model
-from threeq.asqp_model.fast.extractor import FastExtractor
+from threeq.asqp_model import FastExtractor
 from threeq.chains import SHIPPED_MODEL, EmbeddedReader, folder_stamp
 from threeq.core import Encoder, InputError, QuadExtractor, read_manifest
 

@@ -41,5 +41,5 @@ def train_fast_extractor(
     everything = sorted({name for names in categories.values() for name in names})
     quads = {"categories": named, "general_categories": everything, "styles": {}}
     recipe.write_manifest(folder, network, {"quads": quads}, (example.text for example in train))
-    (folder / CHECKPOINT).unlink()
+    (folder / CHECKPOINT).unlink(missing_ok=True)
     return score

@@ -41,6 +41,7 @@ _POLARITY_PASSES = {
     "written": 4,
 }
 _KNOWN_FIELDS = ("restaurants", "laptops", "hotels", "courses", "clothing", "化妆品", "笔记本电脑")
+_LATE = 2400
 # Reviews are mostly praise; these keep that from tilting the polarity head.
 _REVIEW_WEIGHTS = {"negative": 0.3, "neutral": 0.1, "positive": 0.12}
 
@@ -84,6 +85,8 @@ def build(folder: Path) -> None:
         rows = [row for name, passes in _POLARITY_PASSES.items() if epoch < passes for row in polarity[name]]
         batches += chains.polarity_batches(network, rows, 32, rng)
     rng.shuffle(batches)
+    # Once the quad heads have found their feet, polarity gets a larger share of the steps.
+    batches[_LATE:] = [b for b in batches[_LATE:] if not isinstance(b, ReviewBatch) or rng.random() < 0.55]
 
     categories = asqp_model.category_sets(example for source in sources for example in source.examples)
     quad_dev = [quad_split(name, "dev")[:350] for name in ("acos-rest", "acos-laptop", "zhijiang-makeup")]

@@ -8,7 +8,7 @@ import numpy as np
 from langchain_core.embeddings import Embeddings
 from langchain_core.runnables import Runnable, RunnableConfig
 
-from threeq.asqp_model.fast.extractor import FastExtractor
+from threeq.asqp_model import FastExtractor
 from threeq.core import POLARITIES, Analysis, Encoder, Floats, InputError, Quad, Query, softmax
 
 from .head import polarity_logits

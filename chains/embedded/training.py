@@ -38,17 +38,17 @@ def train_reader(
     calibrate(network, dev_passages)
 
     network.save(folder)
-    results = f"## Scores\n\nMacro-F1 on {len(dev):,} dev texts: {score:.1f}.\n\n{recipe.describe()}"
+    results = f"## Scores\n\nMacro-F1 on {len(dev):,} dev texts, long ones scored in passages: {score:.1f}.\n\n{recipe.describe()}"
     write_model_card(folder, "Polarity reader", network.base, provenance, results)
     recipe.write_manifest(folder, network, {"polarity": {}}, (example.text for example in train))
-    (folder / CHECKPOINT).unlink()
+    (folder / CHECKPOINT).unlink(missing_ok=True)
     return score
 
 
 def _passages(examples: Sequence[PolarityExample]) -> list[PolarityExample]:
     """Long texts in the pieces that the reader will read, each under its text's label."""
     return [
-        replace(example, text=passage.text)
+        replace(example, text=passage.text.rstrip())
         for example in examples
         for passage in split_passages(example.text, PASSAGE_WIDTH)
     ]

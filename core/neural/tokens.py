@@ -1,5 +1,6 @@
 """The encoder's tokenizer, the same in training and at inference."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ from tokenizers import Tokenizer
 from ..errors import ModelError
 
 MAX_TOKENS = 512
+_BRACKETS = re.compile("[<＜﹤]")
 
 
 @dataclass(frozen=True)
@@ -43,5 +45,5 @@ class TextTokenizer:
     def __call__(self, texts: Sequence[str]) -> list[Tokens]:
         # A lone surrogate becomes one "?", which keeps the offsets. "</s>" is in the vocabulary
         # itself, so its bracket is swapped for one that keeps it from acting as a control token.
-        plain = [text.encode("utf-8", "replace").decode().replace("<", "‹") for text in texts]
+        plain = [_BRACKETS.sub("‹", text.encode("utf-8", "replace").decode()) for text in texts]
         return [Tokens(encoding.ids, encoding.offsets) for encoding in self._tokenizer.encode_batch(plain)]

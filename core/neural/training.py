@@ -11,6 +11,7 @@ import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
 from torch import nn
 
+from ..errors import ThreeqError
 from .checkpoint import TrainingState
 from .device import autocast
 from .progress import TrainingProgress
@@ -66,6 +67,10 @@ def fit(
             learner.train()
             with autocast():
                 loss = parallel(batches[index % len(batches)])
+            if not loss.isfinite():
+                raise ThreeqError(
+                    f"the loss is {loss.item()} at step {state.step + 1}. Lower the learning rate."
+                )
             accelerator.backward(loss)
             nn.utils.clip_grad_norm_(weights.values(), 1.0, foreach=True)
             optimizer.step()

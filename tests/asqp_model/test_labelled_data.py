@@ -5,7 +5,6 @@ import pytest
 
 from threeq.asqp_model import (
     extract_by_sentence,
-    hold_out_dev,
     join_reviews,
     locate_pair,
     pair_reviews,
@@ -138,8 +137,3 @@ def test_a_labelled_review_becomes_labelled_sentences():
 def test_a_review_whose_quad_has_no_place_stays_whole():
     whole = review("We had soup. Never again.", ("NULL", "NULL"))
     assert list(sentence_examples(whole)) == [whole]
-
-
-def test_a_repeated_text_is_never_in_both_train_and_dev():
-    train, dev = hold_out_dev([review(text) for n in range(20) for text in (f"Text {n}.", f"text {n}")])
-    assert (len(train), len(dev)) == (36, 4)

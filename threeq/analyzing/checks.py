@@ -57,6 +57,10 @@ def check_settings(settings: Settings) -> None:
     _check_quads(settings)
     if settings.memory is not None and (not settings.memory or Path(settings.memory).is_file()):
         raise InputError(f"--memory must name a folder, not {str(settings.memory)!r}.")
+    if settings.memory is not None and not Path(settings.memory).exists():
+        logging.getLogger("threeq").warning(
+            "there is no memory in %s yet, so no case is recalled.", settings.memory
+        )
 
 
 def _check_reader(settings: Settings) -> None:

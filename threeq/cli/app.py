@@ -1,7 +1,5 @@
 """The command's entry point: its subcommands, and one line for each error."""
 
-import importlib
-import importlib.util
 import os
 import sys
 
@@ -9,25 +7,38 @@ import typer
 
 from threeq.core import InputError, ThreeqError
 
+from . import memory
+from .analyze import analyze
+from .bench_polarity import bench_polarity
+from .bench_quads import bench_quads
+from .bench_speed import bench_speed
+from .chat import chat
+from .mcp import mcp
+from .report import report
+from .train_llm import train_llm
+from .train_polarity import train_polarity
+from .train_quads import train_quads
+
 app = typer.Typer(
     help="Read what English and Chinese texts imply.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+for command in (analyze, report, chat, mcp):
+    app.command()(command)
+app.add_typer(memory.app, name="memory")
+
 train = typer.Typer(help="Train a model on your own labels.", no_args_is_help=True)
-bench = typer.Typer(help="Measure accuracy and speed.", no_args_is_help=True)
-for _name in (
-    "analyze chat report mcp memory train_polarity train_quads train_llm bench_polarity bench_quads bench_speed"
-).split():
-    if importlib.util.find_spec(f"threeq.cli.{_name}"):
-        _module = importlib.import_module(f"threeq.cli.{_name}")
-        _group, _, _command = _name.rpartition("_")
-        if _name == "memory":
-            app.add_typer(_module.app, name=_name)
-        else:
-            {"": app, "train": train, "bench": bench}[_group].command(_command)(getattr(_module, _name))
+train.command("polarity")(train_polarity)
+train.command("quads")(train_quads)
+train.command("llm")(train_llm)
 app.add_typer(train, name="train")
+
+bench = typer.Typer(help="Measure accuracy and speed.", no_args_is_help=True)
+bench.command("polarity")(bench_polarity)
+bench.command("quads")(bench_quads)
+bench.command("speed")(bench_speed)
 app.add_typer(bench, name="bench")
 
 

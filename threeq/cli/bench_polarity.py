@@ -57,7 +57,7 @@ def bench_polarity(
     as_json: Annotated[bool, typer.Option("--json", help="One JSON line for each method.")] = False,
 ) -> None:
     """Score polarity methods on the same labelled texts."""
-    from threeq.benchmarks.polarity.sampling import POLARITY_SETS, choose_rows
+    from threeq.benchmarks import POLARITY_SETS, choose_rows
 
     from .contenders import Contenders
     from .polarity_runs import finished_run, report_scores, run_all
@@ -98,7 +98,7 @@ def _as_in_the_paper(settings: Settings, methods: Sequence[str], models: Sequenc
 def _read_set(
     data: str, split: str | None, columns: tuple[str | None, str | None, str | None]
 ) -> tuple[str, list["PolarityExample"]]:
-    from threeq.benchmarks.polarity.sampling import POLARITY_SETS, scored_split
+    from threeq.benchmarks import POLARITY_SETS, scored_split
     from threeq.core import MAX_TEXT_CHARS
 
     from ..files import read_labelled

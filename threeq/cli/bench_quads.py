@@ -18,10 +18,8 @@ from .train_quads import Switches
 if TYPE_CHECKING:
     from threeq.core import QuadExample, QuadExtractor
 
-_NOT_FOR_EXTRACTORS = (
-    *("model", "memory", "quads", "base_url", "method", "concurrency"),
-    *("escalate", "temperature", "max_tokens", "timeout", "seed"),
-)
+_NOT_FOR_EXTRACTORS = ("memory", "quads", "method", "escalate")
+_EXAMPLES_SHOWN = 10
 Rows = list[dict[str, Any]]
 Sets = dict[str, list["QuadExample"]]
 
@@ -73,13 +71,21 @@ def bench_quads(
         raise InputError("--seeds and --set are options of --grid.")
     elif output and not force and (output.is_file() or any(output.glob("*"))):
         raise InputError(f"{output} is not an empty folder. Name another, or add --force to write over it.")
+    elif settings.model != "embedded" or settings.base_url:
+        if diagnose or settings.extractor or settings.orders:
+            raise InputError("--diagnose, --extractor and --orders are not for an LLM. Leave out --model.")
+        chosen = _read_sets(sets, split, limit, typed, settings.field)
+        rows = _score(_llm_extractors(settings, chosen), chosen, output)
     else:
+        from ..analyzing.checks import check_settings
         from ..local_models import load_extractor
 
         name = settings.extractor or ("t5" if diagnose else None)
+        check_settings(replace(settings, quads=True, extractor=name))
         extractor = load_extractor(name, settings.orders, settings.categories)
         chosen = _unseen(_read_sets(sets, split, limit, typed, settings.field), extractor, asked=bool(sets))
-        rows = _diagnose(extractor, chosen, diagnose) if diagnose else _score(extractor, chosen, output)
+        for_each = dict.fromkeys(chosen, extractor)
+        rows = _diagnose(extractor, chosen, diagnose) if diagnose else _score(for_each, chosen, output)
     markdown = markdown_table(rows) if grid or diagnose else quad_tables(rows)
     if output:
         save_scores(output, shlex.join(["threeq", *sys.argv[1:]]), rows, markdown)
@@ -123,13 +129,37 @@ def _unseen(sets: Sets, extractor: "QuadExtractor", asked: bool) -> Sets:
     return unseen
 
 
-def _score(extractor: "QuadExtractor", sets: Sets, output: Path | None) -> Rows:
+def _llm_extractors(settings: Settings, sets: Sets) -> dict[str, "QuadExtractor"]:
+    """The LLM is told each set's categories, and shown some of a public set's train split."""
+    from threeq.asqp_model import category_sets
+    from threeq.benchmarks import QUAD_SETS, quad_split, sample_examples, without_texts
+    from threeq.chains import LLMExtractor
+
+    from ..analyzing.checks import check_settings, names_llm
+    from ..analyzing.models import Models
+
+    check_settings(replace(settings, quads=True))
+    if not names_llm(settings):
+        raise InputError("here --model names an LLM. Give a trained folder as --extractor.")
+    llm = Models(settings).llm().llm
+    extractors: dict[str, QuadExtractor] = {}
+    for name, examples in sets.items():
+        train = quad_split(name, "train") if name in QUAD_SETS else []
+        known = sorted(
+            {category for names in category_sets(train or examples).values() for category in names}
+        )
+        shown = sample_examples(without_texts(train, [example.text for example in examples]), _EXAMPLES_SHOWN)
+        extractors[name] = LLMExtractor(llm, settings.categories or known, shown)
+    return extractors
+
+
+def _score(extractors: dict[str, "QuadExtractor"], sets: Sets, output: Path | None) -> Rows:
     from threeq.benchmarks import evaluate_quads, save_predictions
 
     evaluations = []
     for name, examples in sets.items():
         print(f"scoring {len(examples):,} texts of {name}", file=sys.stderr)
-        evaluations.append(evaluate_quads(extractor, name, examples))
+        evaluations.append(evaluate_quads(extractors[name], name, examples))
     if output:
         save_predictions(output, evaluations)
     return [evaluation.summary() for evaluation in evaluations]

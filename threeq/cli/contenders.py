@@ -6,16 +6,18 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import get_args
 
-from threeq.benchmarks.polarity.answering import (
+from threeq.benchmarks import (
     Answerer,
+    Contender,
     Recaller,
     by_escalation,
     by_llm,
     by_quads,
     by_reader,
+    check_not_remembered,
+    recall_from,
+    train_cases,
 )
-from threeq.benchmarks.polarity.dialogues import check_not_remembered, recall_from, train_cases
-from threeq.benchmarks.polarity.running import Contender
 from threeq.chains import SHIPPED_MODEL, LLMReader
 from threeq.core import InputError, read_manifest, read_training_hashes
 

@@ -9,10 +9,14 @@ from pathlib import Path
 
 import typer
 
-from threeq.benchmarks.polarity.running import Contender, keep_prediction
-from threeq.benchmarks.polarity.saving import PolarityRun
-from threeq.benchmarks.polarity.scores import polarity_scores
-from threeq.benchmarks.polarity.tables import polarity_tables, seen_notes
+from threeq.benchmarks import (
+    Contender,
+    PolarityRun,
+    keep_prediction,
+    polarity_scores,
+    polarity_tables,
+    seen_notes,
+)
 from threeq.core import InputError, PolarityExample
 
 from ..files import locked

@@ -46,7 +46,7 @@ def train_llm(
     force: Annotated[bool, typer.Option("--force", help="Write over a finished model.")] = False,
 ) -> None:
     """Fine-tune an LLM on a method's dialogues. After a kill, the same command goes on where it stopped."""
-    from threeq.benchmarks.polarity.dialogues import three_q_source
+    from threeq.benchmarks import three_q_source
     from threeq.core import InputError, check_new_model_folder
 
     from .training import provenance
@@ -80,7 +80,7 @@ def _read(
     columns: tuple[str | None, str | None, str | None],
     seed: int,
 ) -> tuple[list["ReasonedExample"], list["ReasonedExample"]]:
-    from threeq.benchmarks.polarity.dialogues import three_q_dialogues
+    from threeq.benchmarks import three_q_dialogues
     from threeq.core import hold_out_dev
 
     from .reasoned_file import read_reasoned
@@ -93,6 +93,6 @@ def _read(
 
 
 def _sample(examples: list["ReasonedExample"], limit: int) -> list["ReasonedExample"]:
-    from threeq.benchmarks.polarity.sampling import choose_rows
+    from threeq.benchmarks import choose_rows
 
     return [examples[number - 1] for number in choose_rows(examples, limit=limit)]

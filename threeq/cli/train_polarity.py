@@ -33,7 +33,7 @@ def train_polarity(
     from threeq.core import InputError, check_new_model_folder, hold_out_dev
 
     from ..files import read_labelled
-    from .training import provenance
+    from .training import encoder_recipe, provenance
 
     if full and base is None:
         raise InputError("--full trains a whole encoder. Name it with --base.")
@@ -49,18 +49,15 @@ def train_polarity(
         train, held_out = hold_out_dev(examples, seed)
     print(f"training on {len(train):,} texts, with {len(held_out):,} for dev", file=sys.stderr)
 
-    from threeq.chains import SHIPPED_MODEL, train_reader
-    from threeq.core import EncoderRecipe
+    from threeq.chains import train_reader
 
-    recipe = EncoderRecipe(
-        base=base or EncoderRecipe.base,
-        rank=None if full else EncoderRecipe.rank,
-        start=None if base else SHIPPED_MODEL,
+    recipe = encoder_recipe(
+        base,
         epochs=epochs,
         batch_size=batch_size,
         learning_rate=learning_rate or (5e-5 if full else 4e-4),
-        dropout=full,
         seed=seed,
+        **({"rank": None, "dropout": True} if full else {}),
     )
     score = train_reader(train, held_out, output, recipe, provenance(file, len(train)))
     use = shlex.join(["threeq", "analyze", "FILE", "--model", str(output)])

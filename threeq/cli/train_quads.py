@@ -3,7 +3,7 @@
 import shlex
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -31,33 +31,51 @@ def train_quads(
     field: Annotated[
         str | None, typer.Option(help="What the texts are about, for rows that don't say.")
     ] = None,
+    extractor: Annotated[
+        Literal["fast", "t5"] | None,
+        typer.Option(help="Which kind to train: fast, or t5 if --preset, --base or --set is given."),
+    ] = None,
     preset: Annotated[
         str | None,
         typer.Option(
-            help="adapt (go on from the shipped model; the default), lora (from the base model; "
+            help="T5 only: adapt (go on from the shipped model; the default), lora (from the base model; "
             "the default with --base), paper, paper-1pct, paper-5pct or paper-10pct."
         ),
     ] = None,
-    base: Annotated[str | None, typer.Option(help="A T5 on the hub or in a folder.")] = None,
+    base: Annotated[
+        str | None,
+        typer.Option(help="A model on the hub or in a folder, to start from in place of the shipped one."),
+    ] = None,
     epochs: Annotated[int | None, typer.Option(min=1, help="Passes over FILE.")] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**32, help="Seed of every random choice.")] = 0,
     switches: Switches = None,
     force: Annotated[bool, typer.Option("--force", help="Write over a finished model.")] = False,
 ) -> None:
     """Train a quad extractor. After a kill, the same command goes on where it stopped."""
-    from threeq.asqp_model import hold_out_dev, read_quad_file
-    from threeq.core import DataSource, Provenance, check_new_model_folder
+    from threeq import asqp_model
+    from threeq.core import InputError, check_new_model_folder, hold_out_dev
 
-    method = _t5_method(preset, {"base": base, "epochs": epochs, "seed": seed}, switches or [])
+    from .training import encoder_recipe, provenance
+
+    if extractor == "fast" and (preset or switches):
+        raise InputError("--preset and --set are options of the T5 extractor. Leave out --extractor fast.")
+    is_t5 = extractor == "t5" or (extractor is None and bool(preset or base or switches))
+    method = (
+        _t5_method(preset, {"base": base, "epochs": epochs, "seed": seed}, switches or []) if is_t5 else None
+    )
     check_new_model_folder(output, force)
-    examples = read_quad_file(file, field)
-    train, held_out = (examples, read_quad_file(dev, field)) if dev else hold_out_dev(examples, seed)
-    provenance = Provenance(shlex.join(["threeq", *sys.argv[1:]]), [DataSource(file.name, len(train))])
+    examples = asqp_model.read_quad_file(file, field)
+    train, held_out = (
+        (examples, asqp_model.read_quad_file(dev, field)) if dev else hold_out_dev(examples, seed)
+    )
     print(f"training on {len(train):,} texts, with {len(held_out):,} for dev", file=sys.stderr)
 
-    from threeq.asqp_model import train_t5
-
-    score = train_t5(train, held_out, output, method, provenance)
+    origin = provenance(file, len(train))
+    if method:
+        score = asqp_model.train_t5(train, held_out, output, method, origin)
+    else:
+        recipe = encoder_recipe(base, epochs=epochs or 8, batch_size=16, learning_rate=4e-4, seed=seed)
+        score = asqp_model.train_fast_extractor(train, held_out, output, recipe, origin)
     use = shlex.join(["threeq", "analyze", "FILE", "--quads", "--extractor", str(output)])
     print(f"dev F1 {score:.1f}. Use the model with: {use}", file=sys.stderr)
 

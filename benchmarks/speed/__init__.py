@@ -1,0 +1,1 @@
+"""Timings of each feature beside its peer, in one run."""
