@@ -43,6 +43,11 @@ def train_t5(
     provenance: Provenance,
 ) -> float:
     """Train into `folder`, or go on with the run that was killed there. Returns the dev F1."""
+    vocabulary = Vocabulary(model_folder(method.training.base))
+    if unreadable := next((e.text for e in train if not vocabulary.can_read(e.text)), None):
+        raise InputError(
+            f"T5 reads English only, and cannot learn from {unreadable[:40]!r}. Remove such texts."
+        )
     return train_t5_on_epochs([train] * method.training.epochs, dev, folder, method, provenance)
 
 
@@ -66,10 +71,6 @@ def train_t5_on_epochs(
         raise InputError("no dev text is of a field that the training texts have.")
 
     vocabulary = Vocabulary(model_folder(training.base))
-    if unreadable := next((text for text in sorted(texts) if not vocabulary.can_read(text)), None):
-        raise InputError(
-            f"T5 reads English only, and cannot learn from {unreadable[:40]!r}. Remove such texts."
-        )
     network = _starting_network(training, vocabulary)
     model = QuadModel(network, vocabulary, fields, method.prompting)
 
