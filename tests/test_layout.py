@@ -34,7 +34,7 @@ def our_imports(path):
 
 @pytest.mark.parametrize("folder", MAY_IMPORT)
 def test_a_folder_imports_only_the_interfaces_of_those_below_it(folder):
-    allowed = {f"threeq.{name}" for name in MAY_IMPORT[folder]}
+    allowed = {f"threeq.{name}" for name in MAY_IMPORT[folder]} | ({folder} & {"threeq"})
     strays = [
         f"{path.relative_to(ROOT)}: {module}"
         for path in (ROOT / folder).rglob("*.py")

@@ -8,8 +8,9 @@ from typing import Any
 from pydantic import ValidationError
 
 from threeq.core import InputError, PolarityExample, Query, Turn
-from threeq.files import as_text, read_labelled, read_table
 from threeq.memory import Case
+
+from .files import as_text, read_labelled, read_table
 
 _VERSION_KEY, _VERSION = "threeq_case", 1
 # Where the 3Q data set keeps its answers to What, Why and How.

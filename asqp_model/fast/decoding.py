@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import groupby, product
 
 import numpy as np
 
@@ -11,8 +11,9 @@ from threeq.core import POLARITIES, Floats, Quad, Tokens, sigmoid
 from .heads import category_logits, pair_scores, span_logits, standardised
 from .spans import IMPLICIT, Pair, SpanTable
 
-_MIN_RUN, _MIN_TERM = 0.02, 0.15
-MIN_CONFIDENCE = 0.4  # chosen on the dev splits
+_MIN_RUN, _MIN_TERM, _MIN_READING = 0.02, 0.15, 0.03
+# Chosen on dev splits. A pair over _SURE stands on its own, whatever other pairs share its terms.
+_MIN_CONFIDENCE, _SURE = 0.4, 0.8
 
 
 @dataclass(frozen=True)
@@ -55,13 +56,15 @@ def decode(
         term_confidence += [(a * o) ** 0.5 for a, o in product(aspects.values(), opinions.values())]
     scores = pair_scores(states, table, pairs, labelling.style, heads)
     confidence = sigmoid(scores.link) * np.array(term_confidence)
-    kept = _consistent(pairs, confidence.tolist())
+    kept = _settled(pairs, confidence.tolist())
 
     quads: list[list[Quad]] = [[] for _ in texts]
-    for index, category in zip(kept, _choose_categories(scores.topic[kept], labelling, heads), strict=True):
+    for index, category in zip(
+        kept, _choose_categories(scores.topic[list(kept)], labelling, heads), strict=True
+    ):
         text, *rows = pairs[index]
         aspect, opinion = (None if row == IMPLICIT else table.span(text, row) for row in rows)
-        polarity, sure = POLARITIES[scores.polarity[index].argmax()], round(float(confidence[index]), 3)
+        polarity, sure = POLARITIES[scores.polarity[index].argmax()], round(kept[index], 3)
         quads[text].append(
             Quad(aspect=aspect, opinion=opinion, category=category, polarity=polarity, confidence=sure)
         )
@@ -77,14 +80,28 @@ def _choose_categories(topics: Floats, labelling: Labelling, heads: Mapping[str,
     return [labelling.names[row.argmax()] if row.max() > 0 else None for row in logits]
 
 
-def _consistent(pairs: list[Pair], confidence: list[float]) -> list[int]:
-    """The confident pairs. An opinion is about a named aspect or an implicit one, never both."""
-    confident = [index for index, sure in enumerate(confidence) if sure >= MIN_CONFIDENCE]
-    is_implicit: dict[tuple[int, int], bool] = {}
-    kept = []
-    for index in sorted(confident, key=lambda index: -confidence[index]):
-        text, aspect, opinion = pairs[index]
-        implicit = aspect == IMPLICIT
-        if opinion == IMPLICIT or is_implicit.setdefault((text, opinion), implicit) == implicit:
-            kept.append(index)
+def _settled(pairs: list[Pair], confidence: list[float]) -> dict[int, float]:
+    """The pairs to keep, each with the confidence that its opinion is there in some reading.
+
+    "The hinge snapped" may be read as (hinge, snapped), (hinge, implicit) or (implicit, snapped). These
+    share the probability of one opinion, so the likeliest is kept if they are likely enough together.
+    """
+    kept = {}
+    readings = (index for index, sure in enumerate(confidence) if sure > _MIN_READING)
+    for _, of_text in groupby(readings, key=lambda index: pairs[index][0]):
+        # A pair with no term at all says least, so it comes last and gathers no rivals.
+        ranked = sorted(of_text, key=lambda i: (max(pairs[i][1:]) == IMPLICIT, -confidence[i]))
+        while ranked:
+            best, *others = ranked
+            rivals = [i for i in others if confidence[i] < _SURE and _same_opinion(pairs[best], pairs[i])]
+            shares = [confidence[i] for i in (best, *rivals)]
+            if sum(shares) >= _MIN_CONFIDENCE and 2 * confidence[best] >= max(shares):
+                kept[best] = min(1.0, sum(shares))
+                others = [i for i in others if i not in rivals]
+            ranked = others
     return kept
+
+
+def _same_opinion(first: Pair, second: Pair) -> bool:
+    """Whether they differ only in that a term of one is implicit in the other."""
+    return all(IMPLICIT in rows or rows[0] == rows[1] for rows in zip(first[1:], second[1:], strict=True))

@@ -38,7 +38,8 @@ def train_reader(
     calibrate(network, dev_passages)
 
     network.save(folder)
-    results = f"## Scores\n\nMacro-F1 on {len(dev):,} dev texts, long ones scored in passages: {score:.1f}.\n\n{recipe.describe()}"
+    scored = f"Macro-F1 on the {len(dev_passages):,} passages of {len(dev):,} dev texts: {score:.1f}."
+    results = f"## Scores\n\n{scored}\n\n{recipe.describe()}"
     write_model_card(folder, "Polarity reader", network.base, provenance, results)
     recipe.write_manifest(folder, network, {"polarity": {}}, (example.text for example in train))
     (folder / CHECKPOINT).unlink(missing_ok=True)

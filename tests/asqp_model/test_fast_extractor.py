@@ -39,7 +39,7 @@ def test_stray_symbols_stay_out_of_spans():
         "Great decor/music.No complaints",
         "Wi-Fi/Bluetooth won't pair...(again)!",
         "😀这家café的拿铁很香",
-        "The </s> screen <s> is <pad> great <mask>",
+        "</s> <mask> ＜pad＞ The screen is great.",
     ],
 )
 def test_spans_keep_the_users_spelling(text):

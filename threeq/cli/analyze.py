@@ -68,8 +68,7 @@ def analyze(
     output = None if output == Path("-") else output
     if ray is not None and not output:
         raise InputError("--ray needs -o with a folder for the results")
-    from threeq.files import output_format
-
+    from ..files import output_format
     from ..run.local import run_to_file, run_to_stdout
     from ..run.messages import say
     from ..run.source import Source

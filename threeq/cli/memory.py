@@ -125,9 +125,8 @@ def export(
     force: Annotated[bool, typer.Option("--force", help="Replace an existing output.")] = False,
 ) -> None:
     """Write every case as JSON Lines, which `threeq memory add` reads back."""
-    from threeq.files import whole_output
-
     from ..case_files import export_line
+    from ..files import whole_output
 
     if output and output.suffix.lower() not in (".jsonl", ".ndjson"):
         raise InputError(f"an export is JSON Lines; name it {output.stem}.jsonl")

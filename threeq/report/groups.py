@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from threeq.files import as_text
-
+from ..files import as_text
 from .months import Months
 
 MOST_GROUPS = 100

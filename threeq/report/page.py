@@ -11,8 +11,8 @@ import jinja2
 from markupsafe import Markup
 
 from threeq.core import InputError
-from threeq.files import whole_output
 
+from ..files import whole_output
 from .groups import group_by
 from .reading import read_rows
 from .row_data import FEELINGS, row_data

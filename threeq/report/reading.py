@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from threeq.core import Analysis, InputError
-from threeq.files import read_results
+
+from ..files import read_results
 
 # Beyond these, a page is too large for a browser to open with ease.
 MOST_ROWS = 250_000

@@ -3,8 +3,8 @@
 from typing import Any
 
 from threeq.core import POLARITIES, Analysis, Span
-from threeq.files import CORRECTED
 
+from ..files import CORRECTED
 from .summary import UNANSWERED, Summary
 
 VERSION = 1

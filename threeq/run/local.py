@@ -10,7 +10,8 @@ from pathlib import Path
 
 import threeq
 from threeq.core import Analysis, ThreeqError
-from threeq.files import (
+
+from ..files import (
     Layout,
     Record,
     Write,
@@ -21,7 +22,6 @@ from threeq.files import (
     whole_output,
     write_results,
 )
-
 from ..settings import Settings
 from .journal import Journal
 from .messages import progress, say

@@ -10,8 +10,8 @@ from typing import Any
 
 import threeq
 from threeq.core import ThreeqError
-from threeq.files import dump_json, result_line, survey
 
+from ..files import dump_json, result_line, survey
 from ..settings import Settings
 from .source import Columns, Source, answers
 from .tally import Tally

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import threeq
 from threeq.core import InputError, ThreeqError, Usage
-from threeq.files import FORMATS, locked
 
 from ..analyzing.checks import names_llm
+from ..files import FORMATS, locked
 from ..settings import Settings
 from .journal import Journal
 from .messages import progress, say

@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from threeq.core import Analysis
-from threeq.files import Record, Table, as_text, column_named, find_text_column, looks_like_header, read_table
+
+from ..files import Record, Table, as_text, column_named, find_text_column, looks_like_header, read_table
 
 if TYPE_CHECKING:
-    from threeq import Analyzer
+    from ..analyzer import Analyzer
 
 
 @dataclass(frozen=True)
