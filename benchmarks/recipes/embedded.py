@@ -59,7 +59,9 @@ class ReviewBatch:
         shares = logits.new_tensor(
             [[each.count(polarity) / len(each) for polarity in POLARITIES] for each in found]
         )
-        weights = shares @ logits.new_tensor([_REVIEW_WEIGHTS[polarity] for polarity in POLARITIES])
+        weights: torch.Tensor = shares @ logits.new_tensor(
+            [_REVIEW_WEIGHTS[polarity] for polarity in POLARITIES]
+        )
         losses = cross_entropy(logits, shares, reduction="none", label_smoothing=0.05)
         return self.quads.loss_on(encoded, network) + (weights * losses).mean()
 

@@ -9,9 +9,8 @@ _LONG_CHARS = {"phone": 200, "foodbeverage": 100}
 
 
 def timing_texts() -> dict[str, list[str]]:
-    english = [
-        example.text for example in (*polarity_split("sst", "train"), *quad_split("memd-books", "train"))
-    ]
+    english = [example.text for example in polarity_split("sst", "train")]
+    english += [example.text for example in quad_split("memd-books", "train")]
     kinds = {
         "short English": english,
         "short Chinese": [text for text, _ in ecisa_sentences()],

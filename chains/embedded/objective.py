@@ -30,7 +30,8 @@ class PolarityBatch:
 
     def logits(self, network: EncoderNetwork) -> torch.Tensor:
         means = network.encode([example.text for example in self.examples]).means()
-        return polarity_logits(means, dict(network.heads)).float()
+        logits: torch.Tensor = polarity_logits(means, dict(network.heads))
+        return logits.float()
 
     def loss(self, network: EncoderNetwork) -> torch.Tensor:
         logits = self.logits(network)

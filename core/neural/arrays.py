@@ -11,12 +11,12 @@ Array: TypeAlias = Any
 
 
 def softmax(logits: Floats) -> Floats:
-    powers: Floats = np.exp(logits - logits.max(-1, keepdims=True))
-    return powers / powers.sum(-1, keepdims=True)
+    powers = np.exp(logits - logits.max(-1, keepdims=True))
+    return np.asarray(powers / powers.sum(-1, keepdims=True))
 
 
 def sigmoid(logits: Floats) -> Floats:
-    return (np.tanh(logits / 2) + 1) / 2
+    return np.asarray((np.tanh(logits / 2) + 1) / 2)
 
 
 def unit_rows(vectors: Array) -> Array:

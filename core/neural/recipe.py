@@ -23,7 +23,7 @@ class EncoderRecipe:
 
     def network(self, heads: Callable[[int], Mapping[str, tuple[int, ...]]]) -> EncoderNetwork:
         """A network to train; `heads` gives the shapes of its heads from the encoder's size."""
-        shape = read_manifest(self.start) if self.start else {"base": self.base, "rank": self.rank}
+        shape = read_manifest(self.start) if self.start else vars(self)
         network = EncoderNetwork(shape["base"], shape["rank"], self.dropout, self.seed)
         network.add_heads(heads(network.size))
         if self.start:
