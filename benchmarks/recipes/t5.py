@@ -4,13 +4,13 @@ from pathlib import Path
 
 import typer
 
-from threeq.asqp_model import Method, Prompting, Training, train_t5_on_epochs
+from threeq.asqp_model import Decoding, Method, Prompting, Training, train_t5_on_epochs
 from threeq.core import Provenance, check_new_model_folder
 
 from ..datasets.quad_sets import quad_split
 from .t5_data import ACOS, training_epochs
 
-METHOD = Method(Prompting(orders=15), Training(epochs=8))
+METHOD = Method(Prompting(orders=15), Training(epochs=8), Decoding(orders=3))
 
 
 def build(folder: Path) -> None:

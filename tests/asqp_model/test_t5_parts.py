@@ -11,6 +11,7 @@ from threeq.asqp_model.t5.answers import read_answer, write_answer
 from threeq.asqp_model.t5.grammar import Grammar
 from threeq.asqp_model.t5.labels import field_labels
 from threeq.asqp_model.t5.lessons import plan_batches
+from threeq.asqp_model.t5.method import element_orders
 from threeq.asqp_model.t5.network import load_t5
 from threeq.asqp_model.t5.prompts import ALL_HINTS, order_prompt, source_tokens
 from threeq.asqp_model.t5.vocabulary import ADDED, END, FIRST_ADDED, MARKERS, NULL, SEPARATOR
@@ -118,6 +119,11 @@ def test_an_answer_ends_when_it_repeats_a_quad():
 def test_categories_that_t5_cannot_tell_apart_are_refused(vocabulary):
     with pytest.raises(InputError, match="Rename"):
         field_labels(vocabulary, "", ["物流", "价格"])
+
+
+def test_as_many_orders_vote_without_a_category():
+    assert element_orders(3, with_category=False) == ["AOS", "OAS", "ASO"]
+    assert len(element_orders(15, with_category=False)) == 6
 
 
 def test_the_vote():
