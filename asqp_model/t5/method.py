@@ -103,6 +103,6 @@ class Method:
 
 
 def element_orders(count: int, with_category: bool) -> list[str]:
-    """The first `count` orders. Without a category they fall together into six at most."""
+    """The first `count` orders. Without a category they fall together into five at most."""
     orders = ORDERS if with_category else list(dict.fromkeys(order.replace("C", "") for order in ORDERS))
     return orders[:count]

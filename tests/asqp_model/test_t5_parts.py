@@ -123,7 +123,7 @@ def test_categories_that_t5_cannot_tell_apart_are_refused(vocabulary):
 
 def test_as_many_orders_vote_without_a_category():
     assert element_orders(3, with_category=False) == ["AOS", "OAS", "ASO"]
-    assert len(element_orders(15, with_category=False)) == 6
+    assert len(element_orders(15, with_category=False)) == 5
 
 
 def test_the_vote():
