@@ -108,6 +108,8 @@ def build(folder: Path) -> None:
         Schedule(recipe.learning_rate, warmup=0.02, evaluations=6),
         folder / "joint",
     )
+    # Joint training costs some polarity. On dev, this wins two points back for a point or two of quads.
+    network.move_towards(folder / "polarity", 0.25)
     chains.calibrate(network, dev)
 
     network.save(folder / "joint")

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy._core._multiarray_umath import __cpu_features__  # type: ignore[import-not-found]
 from safetensors import safe_open
 
 from ..cache import cache_folder
@@ -95,8 +96,9 @@ def _session(model: str | bytes) -> Any:
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # batches seldom repeat a shape
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
-    # Without VNNI, x86's signed 8-bit product can overflow; this picks the unsigned one there.
-    options.add_session_config_entry("session.x64quantprecision", "1")
+    if not __cpu_features__.get("AVX512VNNI"):
+        # x86's signed 8-bit product can overflow without VNNI. The unsigned one is half as fast.
+        options.add_session_config_entry("session.x64quantprecision", "1")
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 

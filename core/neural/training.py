@@ -53,7 +53,7 @@ def fit(
     parallel = accelerator.prepare(learner)
     weights = {name: weight for name, weight in learner.named_parameters() if weight.requires_grad}
     optimizer = torch.optim.AdamW(weights.values(), weight_decay=schedule.weight_decay, fused=True)
-    state = TrainingState(folder / CHECKPOINT, _fingerprint(batches, schedule, weights), weights, optimizer)
+    state = TrainingState(folder / CHECKPOINT, _fingerprint(learner, batches, schedule), weights, optimizer)
     state.resume()
 
     steps = math.ceil(len(batches) / accelerator.num_processes)
@@ -92,8 +92,10 @@ def fit(
     return state.best_score
 
 
-def _fingerprint(batches: Sequence[object], schedule: Schedule, weights: dict[str, nn.Parameter]) -> str:
-    digest = hashlib.sha256(repr((schedule, [(name, w.shape) for name, w in weights.items()])).encode())
+def _fingerprint(learner: nn.Module, batches: Sequence[object], schedule: Schedule) -> str:
+    # A few values of each starting weight tell one base model from another of the same shape.
+    starts = [weight.flatten()[:4].tolist() for weight in learner.parameters()]
+    digest = hashlib.sha256(repr((schedule, learner, starts)).encode())
     for batch in batches:
         digest.update(repr(batch).encode())
     return digest.hexdigest()
