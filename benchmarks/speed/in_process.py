@@ -12,7 +12,7 @@ from ..quads.evaluation import evaluate_quads, sample_examples
 from .clocks import Timing, seconds
 
 _BATCH_SIZES = (1, 4, 16)
-_PEER_TEXTS = 192  # the peer is slow, and its rate does not depend on the number of texts
+_PEER_TEXTS = 64  # the peer is slow, and its rate does not depend on the number of texts
 
 
 def polarity_rates(
