@@ -11,7 +11,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from .weights import Floats
 
-_FUSED = {"BiasGelu", "MatMulIntegerToFloat", "MultiHeadAttention", "SkipLayerNormalization"}
+_FUSED = {"MatMulIntegerToFloat", "MultiHeadAttention"}
 # GELU is never below -0.17, so its outputs get nearly all of the 256 levels above zero.
 _GELU_FLOOR, _GELU_ZERO = 0.17, 12
 
@@ -29,15 +29,18 @@ class EncoderGraph:
         config: Mapping[str, Any],
         weight: Callable[[str], Floats],
         samples: Mapping[str, Floats] | None = None,
+        weight_bits: int = 8,
     ) -> None:
         self._config, self._weight, self._samples = config, weight, samples
+        self._largest_level = 2 ** (weight_bits - 1) - 1
         self._nodes: list[Any] = []
         self._constants: list[Any] = []
         self.sampled: dict[str, str] = {}
+        self._shape = self._op("Shape", "words")
         layers = [self._embeddings()]
         for index in range(config["num_hidden_layers"]):
             layers.append(self._layer(f"encoder.layer.{index}", layers[-1]))
-        self._outputs = [self._op("Identity", layers[index]) for index in (len(layers) // 2, -1)]
+        self._outputs = [self._by_text(layers[index]) for index in (len(layers) // 2, -1)]
 
     def serialized(self) -> bytes:
         declare = helper.make_tensor_value_info
@@ -59,29 +62,36 @@ class EncoderGraph:
         table = self._weight("embeddings.position_embeddings.weight")[first:]
         table = table + self._weight("embeddings.token_type_embeddings.weight")[0]
         summed = self._op("Add", "words", self._op("Gather", table, "positions"))
-        return self._op(
-            "LayerNormalization", summed, *self._norm("embeddings"), epsilon=self._config["layer_norm_eps"]
-        )
+        return self._norm("embeddings", self._by_token(summed))
 
     def _layer(self, name: str, states: str) -> str:
-        products, biases = self._linear(
-            states, [f"{name}.attention.self.{part}" for part in ("query", "key", "value")]
-        )
+        parts = [f"{name}.attention.self.{part}" for part in ("query", "key", "value")]
+        (query, key, value), (query_bias, _, value_bias) = self._linear(states, parts)
+        # The keys' bias cancels in the softmax, and the values' passes through the averaging unchanged.
+        inputs = map(self._by_text, (self._op("Add", query, query_bias), key, value))
         heads = self._config["num_attention_heads"]
-        attended = self._op(
-            "MultiHeadAttention", *products, np.concatenate(biases), "lengths", num_heads=heads
-        )
-        states = self._output(f"{name}.attention.output", attended, states)
+        attended = self._op("MultiHeadAttention", *inputs, "", "lengths", num_heads=heads)
+        passed_on = self._weight(f"{name}.attention.output.dense.weight") @ value_bias
+        (product,), (bias,) = self._linear(self._by_token(attended), [f"{name}.attention.output.dense"])
+        states = self._norm(f"{name}.attention.output", self._sum(product, bias + passed_on, states))
+
         (widened,), (bias,) = self._linear(states, [f"{name}.intermediate.dense"])
-        return self._output(f"{name}.output", self._op("BiasGelu", widened, bias), states, after_gelu=True)
+        activated = self._op("Gelu", self._op("Add", widened, bias))
+        (product,), (bias,) = self._linear(activated, [f"{name}.output.dense"], after_gelu=True)
+        return self._norm(f"{name}.output", self._sum(product, bias, states))
 
-    def _output(self, name: str, inputs: str, skipped: str, after_gelu: bool = False) -> str:
-        (product,), (bias,) = self._linear(inputs, [f"{name}.dense"], after_gelu)
-        epsilon = self._config["layer_norm_eps"]
-        return self._op("SkipLayerNormalization", product, skipped, *self._norm(name), bias, epsilon=epsilon)
+    def _sum(self, product: str, bias: Floats, skipped: str) -> str:
+        return self._op("Add", self._op("Add", product, bias), skipped)
 
-    def _norm(self, name: str) -> list[Floats]:
-        return [self._weight(f"{name}.LayerNorm.{part}") for part in ("weight", "bias")]
+    def _norm(self, name: str, inputs: str) -> str:
+        weights = (self._weight(f"{name}.LayerNorm.{part}") for part in ("weight", "bias"))
+        return self._op("LayerNormalization", inputs, *weights, epsilon=self._config["layer_norm_eps"])
+
+    def _by_token(self, states: str) -> str:
+        return self._op("Flatten", states, axis=2)
+
+    def _by_text(self, states: str) -> str:
+        return self._op("Reshape", states, self._shape)
 
     def _linear(
         self, inputs: str, names: list[str], after_gelu: bool = False
@@ -108,17 +118,15 @@ class EncoderGraph:
             matrices = [matrix * spread[:, None] for matrix in matrices]
             zero, step = 128, 1 / 127
             largest = self._op("ReduceMax", self._op("Abs", inputs), last_axis)
-        levels = self._op(
-            "QuantizeLinear", self._op("Div", inputs, largest), np.float32(step), np.uint8(zero)
-        )
+        steps = self._op("Mul", largest, np.float32(step))
+        flat_steps = self._op("Squeeze", steps, last_axis)
+        zeros = self._op("Expand", np.uint8(zero), self._op("Shape", flat_steps))
+        levels = self._op("QuantizeLinear", inputs, flat_steps, zeros, axis=0)
         products = []
         for matrix in matrices:
-            scales = abs(matrix).max(0) / 127 + 1e-12
+            scales = abs(matrix).max(0) / self._largest_level + 1e-12
             rounded = np.rint(matrix / scales).astype(np.int8)
-            product = self._op(
-                "MatMulIntegerToFloat", levels, rounded, np.float32(step), scales, np.uint8(zero)
-            )
-            products.append(self._op("Mul", product, largest))
+            products.append(self._op("MatMulIntegerToFloat", levels, rounded, steps, scales, np.uint8(zero)))
         return products, biases
 
     def _op(self, kind: str, *inputs: Any, **attributes: Any) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy._core._multiarray_umath import __cpu_features__  # type: ignore[import-not-found]
+from numpy.typing import NDArray
 from safetensors import safe_open
 
 from ..cache import cache_folder
@@ -16,7 +17,10 @@ from .hub import loading
 from .tokens import TextTokenizer
 from .weights import Floats, changed, read_weights
 
-_GRAPH_VERSION = 1
+_GRAPH_VERSION = 2
+# Without VNNI, x86 sums pairs of products in 16 bits, which 8-bit weights would overflow.
+WEIGHT_BITS = 7 if __cpu_features__.get("SSE2") and not __cpu_features__.get("AVX512VNNI") else 8
+_GRAPHS_KEPT = 4  # each takes 90 MB, and every trained model has its own
 _WORDS = "embeddings.word_embeddings.weight"
 # Shows the conversion how large each channel gets. Any ordinary text would do.
 _SAMPLE_TEXTS = (
@@ -43,17 +47,16 @@ class OnnxRuntime:
     batch_tokens = 256
 
     def __init__(self, base: Path, folder: Path, name: str) -> None:
-        self.workers = _usable_cores()
-        with loading(base / "model.safetensors"):
-            self._base = safe_open(base / "model.safetensors", "np")
-        self._stored_names = {_plain_name(stored): stored for stored in self._base.keys()}  # noqa: SIM118
-        # The word table is three quarters of the model. Only the rows in use are read from disk.
-        self._words = self._base.get_slice(self._stored_names[_WORDS])
-        path = cache_folder("encoders") / f"{name}-{_GRAPH_VERSION}.onnx"
+        self.workers, self._base_file = _usable_cores(), base / "model.safetensors"
+        with loading(self._base_file), safe_open(self._base_file, "np") as stored:
+            self._stored_names = {_plain_name(name): name for name in stored.keys()}  # noqa: SIM118
+        path = cache_folder("encoders") / f"{name}-{base.name[:12]}-{_GRAPH_VERSION}-{WEIGHT_BITS}.onnx"
         if not path.exists():
             partial = path.with_suffix(f".{os.getpid()}.partial")
             partial.write_bytes(self._convert(base, folder))
             partial.replace(path)
+            for older in sorted(path.parent.glob("*.onnx"), key=os.path.getmtime)[:-_GRAPHS_KEPT]:
+                older.unlink(missing_ok=True)
         try:
             self._session = _session(str(path))
         except Exception as error:  # ONNX Runtime's errors share no narrower class
@@ -66,25 +69,35 @@ class OnnxRuntime:
     def _inputs(self, rows: Sequence[Sequence[int]]) -> dict[str, Any]:
         lengths = np.array([len(row) for row in rows], dtype=np.int32)
         positions = np.arange(lengths.max(), dtype=np.int64)
-        found = np.concatenate([self._words[token : token + 1] for row in rows for token in row])
+        found = self._word_vectors(np.concatenate(rows))
         words = np.zeros((len(rows), len(positions), found.shape[1]), dtype=np.float32)
         words[positions < lengths[:, None]] = found
         return {"words": words, "positions": positions, "lengths": lengths}
 
+    def _word_vectors(self, ids: NDArray[np.int64]) -> Floats:
+        """The word table is three quarters of the model, so it stays on disk.
+
+        It is opened anew each time: an open one would keep every page that was read in memory.
+        """
+        distinct, places = np.unique(ids, return_inverse=True)
+        with safe_open(self._base_file, "np") as stored:
+            table = stored.get_slice(self._stored_names[_WORDS])
+            return np.concatenate([table[token : token + 1] for token in distinct.tolist()])[places]
+
     def _convert(self, base: Path, folder: Path) -> bytes:
         from .onnx_graph import EncoderGraph
 
-        changes = read_weights(folder, heads=False)
+        stored, changes = safe_open(self._base_file, "np"), read_weights(folder, heads=False)
 
         def weight(name: str) -> Floats:
-            return changed(name, self._base.get_tensor(self._stored_names[name]).astype(np.float32), changes)
+            return changed(name, stored.get_tensor(self._stored_names[name]).astype(np.float32), changes)
 
         exact = EncoderGraph(_config(base), weight)
         session, outputs = _session(exact.serialized()), list(exact.sampled.values())
         runs = [session.run(outputs, self._inputs([each.ids])) for each in TextTokenizer(base)(_SAMPLE_TEXTS)]
-        samples = {name: np.concatenate([run[i][0] for run in runs]) for i, name in enumerate(exact.sampled)}
+        samples = {name: np.concatenate([run[i] for run in runs]) for i, name in enumerate(exact.sampled)}
         del exact, session
-        return EncoderGraph(_config(base), weight, samples).serialized()
+        return EncoderGraph(_config(base), weight, samples, WEIGHT_BITS).serialized()
 
 
 def _session(model: str | bytes) -> Any:
@@ -95,10 +108,8 @@ def _session(model: str | bytes) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # batches seldom repeat a shape
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
-    if not __cpu_features__.get("AVX512VNNI"):
-        # x86's signed 8-bit product can overflow without VNNI. The unsigned one is half as fast.
-        options.add_session_config_entry("session.x64quantprecision", "1")
+    # Higher levels fuse each sum with its normalisation, into a kernel that is five times slower.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 

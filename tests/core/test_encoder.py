@@ -1,7 +1,9 @@
 import json
+import os
 import shutil
 
 import numpy as np
+import onnx
 import pytest
 import torch
 from tiny_encoder import write_tiny_base
@@ -36,6 +38,26 @@ def test_each_runtime_computes_what_was_trained(tmp_path, kind, exact):
         trained = network.encode(TEXTS).states.float().numpy()
     for encoding, expected in zip(Encoder(tmp_path / "model", exact).encode(TEXTS), trained, strict=True):
         assert abs(encoding.states - expected[: len(encoding.states)]).mean() < 0.03
+
+
+def test_a_cpu_without_vnni_gets_weights_that_cannot_overflow(tmp_path, monkeypatch):
+    adapted(tmp_path)
+    monkeypatch.setattr("threeq.core.neural.onnx_runtime.WEIGHT_BITS", 7)
+    rounded, exact = (Encoder(tmp_path / "model", exact).encode(TEXTS)[2] for exact in (False, True))
+    assert abs(rounded.states - exact.states).mean() < 0.03
+    [graph] = (tmp_path / "cache" / "encoders").iterdir()
+    arrays = map(onnx.numpy_helper.to_array, onnx.load(graph).graph.initializer)
+    assert 2 * 255 * max(abs(array).max().item() for array in arrays if array.dtype == np.int8) < 2**15
+
+
+def test_only_the_latest_converted_models_are_kept(tmp_path):
+    adapted(tmp_path)
+    (cache := tmp_path / "cache" / "encoders").mkdir(parents=True)
+    for age in range(5):
+        (cache / f"{age}.onnx").touch()
+        os.utime(cache / f"{age}.onnx", (0, 1000 - age))
+    Encoder(tmp_path / "model").encode(TEXTS)
+    assert sorted(path.name[:6] for path in cache.iterdir()) == ["0.onnx", "1.onnx", "2.onnx", "threeq"]
 
 
 def test_a_text_does_not_depend_on_its_batch(tmp_path):

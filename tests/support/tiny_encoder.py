@@ -24,6 +24,10 @@ def write_tiny_base(folder, kind="xlm-roberta"):
         pad_token_id=1,
     )
     torch.manual_seed(0)
-    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    model = transformers.AutoModel.from_config(config)
+    for name, weight in model.named_parameters():
+        if name.endswith("bias"):  # they start at zero, which would hide one that a runtime drops
+            torch.nn.init.normal_(weight, std=0.1)
+    model.save_pretrained(folder)
     tokenizer.save(str(folder / "tokenizer.json"))
     return folder
