@@ -27,6 +27,7 @@ from .neural.model_files import write_manifest as write_manifest
 from .neural.network import Batch as Batch
 from .neural.network import EncodedBatch as EncodedBatch
 from .neural.network import EncoderNetwork as EncoderNetwork
+from .neural.product_rate import product_rate as product_rate
 from .neural.recipe import EncoderRecipe as EncoderRecipe
 from .neural.tokens import Tokens as Tokens
 from .neural.training import CHECKPOINT as CHECKPOINT

@@ -17,7 +17,7 @@ from ..errors import InputError
 from .batching import batches_by_tokens
 from .hub import loading, model_folder
 from .model_files import read_manifest
-from .onnx_runtime import OnnxRuntime, has_graph
+from .onnx_runtime import FASTEST_BITS, OnnxRuntime, has_graph
 from .tokens import TextTokenizer, Tokens
 from .weights import WEIGHTS_FILE, Floats, read_weights
 
@@ -42,9 +42,9 @@ class Runtime(Protocol):
 class Encoder:
     """A folder made by training. Safe to share between threads; the base loads on first use."""
 
-    def __init__(self, folder: Path, exact: bool = False) -> None:
-        """`exact` keeps float32 on a CPU too, to measure what 8 bits cost."""
-        self.folder, self._exact = folder, exact
+    def __init__(self, folder: Path, weight_bits: int = FASTEST_BITS) -> None:
+        """`weight_bits` is 7, 8 or 32 on a CPU. Name it only to measure what rounding costs."""
+        self.folder, self._weight_bits = folder, weight_bits
         self.manifest = read_manifest(folder)
         if self.manifest["kind"] != "encoder":
             raise InputError(f"{folder} holds a {self.manifest['kind']} model, which cannot read polarity.")
@@ -94,8 +94,8 @@ class Encoder:
         return ThreadPoolExecutor(self._engine[1].workers)
 
     def _runtime(self, base: Path) -> Runtime:
-        if not self._exact and has_graph(base, self.manifest) and not _has_gpu():
-            return OnnxRuntime(base, self.folder, self.name)
+        if self._weight_bits < 32 and has_graph(base, self.manifest) and not _has_gpu():
+            return OnnxRuntime(base, self.folder, self.name, self._weight_bits)
         from .torch_runtime import TorchRuntime
 
         return TorchRuntime(base, self.folder)

@@ -7,13 +7,18 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
+from onnx import GraphProto, TensorProto, helper, numpy_helper
 
 from .weights import Floats
 
 _FUSED = {"MatMulIntegerToFloat", "MultiHeadAttention"}
 # GELU is never below -0.17, so its outputs get nearly all of the 256 levels above zero.
 _GELU_FLOOR, _GELU_ZERO = 0.17, 12
+
+
+def serialized(graph: GraphProto) -> bytes:
+    opsets = [helper.make_opsetid("", 21), helper.make_opsetid("com.microsoft", 1)]
+    return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=10).SerializeToString())
 
 
 class EncoderGraph:
@@ -52,9 +57,7 @@ class EncoderGraph:
         outputs = [
             declare(name, TensorProto.FLOAT, None) for name in (*self._outputs, *self.sampled.values())
         ]
-        graph = helper.make_graph(self._nodes, "encoder", inputs, outputs, self._constants)
-        opsets = [helper.make_opsetid("", 21), helper.make_opsetid("com.microsoft", 1)]
-        return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=10).SerializeToString())
+        return serialized(helper.make_graph(self._nodes, "encoder", inputs, outputs, self._constants))
 
     def _embeddings(self) -> str:
         # RoBERTa counts positions from just after its padding id.

@@ -19,7 +19,7 @@ from .weights import Floats, changed, read_weights
 
 _GRAPH_VERSION = 2
 # Without VNNI, x86 sums pairs of products in 16 bits, which 8-bit weights would overflow.
-WEIGHT_BITS = 7 if __cpu_features__.get("SSE2") and not __cpu_features__.get("AVX512VNNI") else 8
+FASTEST_BITS = 7 if __cpu_features__.get("SSE2") and not __cpu_features__.get("AVX512VNNI") else 8
 _GRAPHS_KEPT = 4  # each takes 90 MB, and every trained model has its own
 _WORDS = "embeddings.word_embeddings.weight"
 # Shows the conversion how large each channel gets. Any ordinary text would do.
@@ -46,19 +46,19 @@ class OnnxRuntime:
 
     batch_tokens = 256
 
-    def __init__(self, base: Path, folder: Path, name: str) -> None:
-        self.workers, self._base_file = _usable_cores(), base / "model.safetensors"
+    def __init__(self, base: Path, folder: Path, name: str, weight_bits: int) -> None:
+        self.workers, self._base_file = usable_cores(), base / "model.safetensors"
         with loading(self._base_file), safe_open(self._base_file, "np") as stored:
             self._stored_names = {_plain_name(name): name for name in stored.keys()}  # noqa: SIM118
-        path = cache_folder("encoders") / f"{name}-{base.name[:12]}-{_GRAPH_VERSION}-{WEIGHT_BITS}.onnx"
+        path = cache_folder("encoders") / f"{name}-{base.name[:12]}-{_GRAPH_VERSION}-{weight_bits}.onnx"
         if not path.exists():
             partial = path.with_suffix(f".{os.getpid()}.partial")
-            partial.write_bytes(self._convert(base, folder))
+            partial.write_bytes(self._convert(base, folder, weight_bits))
             partial.replace(path)
             for older in sorted(path.parent.glob("*.onnx"), key=os.path.getmtime)[:-_GRAPHS_KEPT]:
                 older.unlink(missing_ok=True)
         try:
-            self._session = _session(str(path))
+            self._session = open_session(str(path))
         except Exception as error:  # ONNX Runtime's errors share no narrower class
             raise ModelError(f"cannot load {path}. Delete it, and the next run makes it again.") from error
 
@@ -84,7 +84,7 @@ class OnnxRuntime:
             table = stored.get_slice(self._stored_names[_WORDS])
             return np.concatenate([table[token : token + 1] for token in distinct.tolist()])[places]
 
-    def _convert(self, base: Path, folder: Path) -> bytes:
+    def _convert(self, base: Path, folder: Path, weight_bits: int) -> bytes:
         from .onnx_graph import EncoderGraph
 
         stored, changes = safe_open(self._base_file, "np"), read_weights(folder, heads=False)
@@ -93,14 +93,14 @@ class OnnxRuntime:
             return changed(name, stored.get_tensor(self._stored_names[name]).astype(np.float32), changes)
 
         exact = EncoderGraph(_config(base), weight)
-        session, outputs = _session(exact.serialized()), list(exact.sampled.values())
+        session, outputs = open_session(exact.serialized()), list(exact.sampled.values())
         runs = [session.run(outputs, self._inputs([each.ids])) for each in TextTokenizer(base)(_SAMPLE_TEXTS)]
         samples = {name: np.concatenate([run[i] for run in runs]) for i, name in enumerate(exact.sampled)}
         del exact, session
-        return EncoderGraph(_config(base), weight, samples, WEIGHT_BITS).serialized()
+        return EncoderGraph(_config(base), weight, samples, weight_bits).serialized()
 
 
-def _session(model: str | bytes) -> Any:
+def open_session(model: str | bytes) -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # it is on by default, and read at import
     import onnxruntime
 
@@ -124,7 +124,7 @@ def _plain_name(stored: str) -> str:
     return bare.replace(".gamma", ".weight").replace(".beta", ".bias")
 
 
-def _usable_cores() -> int:
+def usable_cores() -> int:
     asked = os.environ.get("OMP_NUM_THREADS", "")
     if asked.isdigit() and int(asked):
         return int(asked)

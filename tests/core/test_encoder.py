@@ -31,20 +31,18 @@ def adapted(folder, kind="xlm-roberta"):
 
 
 @pytest.mark.parametrize("kind", ["xlm-roberta", "bert"])
-@pytest.mark.parametrize("exact", [True, False])
-def test_each_runtime_computes_what_was_trained(tmp_path, kind, exact):
+@pytest.mark.parametrize("bits", [7, 8, 32])
+def test_each_runtime_computes_what_was_trained(tmp_path, kind, bits):
     network = adapted(tmp_path, kind)
     with torch.no_grad(), autocast():
         trained = network.encode(TEXTS).states.float().numpy()
-    for encoding, expected in zip(Encoder(tmp_path / "model", exact).encode(TEXTS), trained, strict=True):
+    for encoding, expected in zip(Encoder(tmp_path / "model", bits).encode(TEXTS), trained, strict=True):
         assert abs(encoding.states - expected[: len(encoding.states)]).mean() < 0.03
 
 
-def test_a_cpu_without_vnni_gets_weights_that_cannot_overflow(tmp_path, monkeypatch):
+def test_seven_bit_weights_cannot_overflow_a_cpu_without_vnni(tmp_path):
     adapted(tmp_path)
-    monkeypatch.setattr("threeq.core.neural.onnx_runtime.WEIGHT_BITS", 7)
-    rounded, exact = (Encoder(tmp_path / "model", exact).encode(TEXTS)[2] for exact in (False, True))
-    assert abs(rounded.states - exact.states).mean() < 0.03
+    Encoder(tmp_path / "model", 7).encode(TEXTS)
     [graph] = (tmp_path / "cache" / "encoders").iterdir()
     arrays = map(onnx.numpy_helper.to_array, onnx.load(graph).graph.initializer)
     assert 2 * 255 * max(abs(array).max().item() for array in arrays if array.dtype == np.int8) < 2**15
