@@ -15,7 +15,10 @@ from threeq.core import Polarity
 
 from . import label_cues as cues
 
-_THINKING = re.compile(r"\A.*(?:</think(?:ing)?>|\[/THINK])|(?:<think(?:ing)?>|\[THINK]).*\Z", re.DOTALL)
+# "assistantfinal" is what remains of gpt-oss's change of channel once its control tokens are dropped.
+_THINKING = re.compile(
+    r"\A.*(?:</think(?:ing)?>|\[/THINK]|assistantfinal)|(?:<think(?:ing)?>|\[THINK]).*\Z", re.DOTALL
+)
 _WINDOW = 300  # characters either side of a word in which its cues are sought
 
 
@@ -55,7 +58,8 @@ def _plain(answer: str) -> str:
     text = without_thinking(answer).lower().replace("’", "'").replace("n't", " not")
     text = re.sub(r"(?<=[a-z])_(?=[a-z])", " ", text.translate(cues.SIMPLIFIED))
     text = re.sub(r"[^\S\n]+", " ", re.sub(r"[*_`#]", "", text))
-    text = cues.QUOTED.sub(_unquote, re.sub(r"[:：]\s*", ": ", text))
+    text = cues.COLON.sub(": ", cues.MENU.sub("\n", text))
+    text = cues.QUOTED.sub(_unquote, text)
     if len(cues.HEADING.findall(text)) > 1:  # "Positive: the screen" above "Negative: the battery"
         text = cues.HEADING.sub("", text)
     return cues.NEITHER.sub(": neutral", cues.ALL_THREE.sub("one", text))
@@ -72,10 +76,16 @@ def _claims(text: str) -> Iterator[_Claim]:
         before = cues.SENTENCE_END.split(text[max(0, phrase.start() - _WINDOW) : phrase.start()])[-1]
         after = cues.SENTENCE_END.split(text[phrase.end() : phrase.end() + _WINDOW])[0]
         clause = cues.CLAUSE_END.split(before)[-1]
-        if cues.SET_ASIDE.search(clause) or cues.SET_ASIDE_AFTER.match(after) or cues.SUPPOSED.search(before):
-            continue
-        if rank := _rank(before, clause, after):
+        if not _is_set_aside(before, clause, after) and (rank := _rank(before, clause, after)):
             yield _Claim(rank, _polarity(phrase[0]))
+
+
+def _is_set_aside(before: str, clause: str, after: str) -> bool:
+    return bool(
+        cues.SET_ASIDE.search(cues.TARGET.sub("", clause))
+        or cues.SET_ASIDE_AFTER.match(after)
+        or cues.SUPPOSED.search(before)
+    )
 
 
 def _polarity(phrase: str) -> Polarity | None:
@@ -83,7 +93,7 @@ def _polarity(phrase: str) -> Polarity | None:
     named = [cues.POLARITY_OF[word] for word in cues.WORD.findall(phrase)]
     if {"positive", "negative"} <= set(named) or (len(set(named)) > 1 and cues.OR.search(phrase)):
         return None
-    return named[-1] if named[0] == "neutral" and cues.TO.search(phrase) else named[0]
+    return named[-1] if named[0] in ("neutral", None) and cues.TO.search(phrase) else named[0]
 
 
 def _rank(before: str, clause: str, after: str) -> _Rank | None:
@@ -100,7 +110,8 @@ def _rank(before: str, clause: str, after: str) -> _Rank | None:
         is_about_feeling = cues.FEELING.match(after) or (
             cues.FEELS.search(clause) and (ends_clause or after.startswith(" about"))
         )
-        return _Rank.PASSING if is_about_feeling and not cues.BUT.search(after) else None
+        is_weakened = cues.BUT.search(after) or cues.HEDGED.search(clause)
+        return _Rank.PASSING if is_about_feeling and not is_weakened else None
     if cues.HEDGED.search(clause) or cues.PARTIAL.search(clause) or cues.OVERTURNED.search(after):
         return _Rank.TENTATIVE
     return _Rank.CONCLUDED if cues.CONCLUDING.search(before) or after.startswith(" overall") else _Rank.STATED

@@ -2,8 +2,11 @@ import os
 import re
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from threeq.chains import read_label
+from threeq.core import POLARITIES
 
 ANSWERS = {
     "positive": [
@@ -24,6 +27,10 @@ ANSWERS = {
         "说话人并不消极，而是表达了积极的情感。",
         "该句情感非常积极。",
         "說話人的態度是正面的。",
+        "The sentiment towards the laptop that never crashes is positive.",
+        "The sentiment is positive. Overall, there is little that is negative.",
+        "analysisMaybe negative. No.assistantfinalThe sentiment is positive.",
+        "作者对无线耳机的态度是积极的。",
     ],
     "negative": [
         "Although the tone is neutral, the overall sentiment is negative.",
@@ -55,6 +62,17 @@ ANSWERS = {
         "If I had to pick one, the sentiment is negative.",
         "前半句是正面的，后半句是负面的。综合来看，情感极性为负面。",
         "这句话的语气是中性的。但它隐含着负面情绪。",
+        "| Aspect | Polarity |\n|---|---|\n| Food | Positive |\n| **Overall** | **Negative** |",
+        "The options are:\n- Positive\n- Negative\n- Neutral\n\nI would choose **Negative**.",
+        "选项：\nA. 正面\nB. 负面\nC. 中性\n\n答案：B. 负面",
+        '{"aspects": [{"name": "food", "sentiment": "positive"}], "overall_sentiment": "negative"}',
+        "$\\boxed{\\text{negative}}$",
+        "**Explicit sentiment:** neutral\n**Implicit sentiment:** negative",
+        "The sentiment is mixed, leaning negative.",
+        "The polarity is negative: no kind word is used.",
+        "The sentiment is without question negative.",
+        "这句话看似积极，实则消极。",
+        "我认为是负面的。",
     ],
     "neutral": [
         "<think>positive?</think> It is neutral.",
@@ -68,6 +86,8 @@ ANSWERS = {
         "这句话既不积极也不消极。",
         "这句话没有明显的情感倾向所以是中性的。",
         "情感倾向为中性，不带有正面或负面的色彩。",
+        "The sentence is neutral and does not convey any positive or negative sentiments.",
+        "该句不带明显的褒贬色彩，属于中性。",
     ],
     None: [
         "",
@@ -92,6 +112,14 @@ ANSWERS = {
         "很难说这句话是积极的。",
         "这句话并不积极。",
         "无法判断是正面还是负面。",
+        "I don't think that the polarity which the writer expresses towards the inn or its cook is positive.",
+        "我不认为这句话所表达的整体情感倾向是积极的。",
+        "The sentiment towards the hotel doesn't seem like it is positive.",
+        "对这句话我无法确定它的情感是正面的。",
+        "Some people may have a positive sentiment towards dentists.",
+        "It has a positive sentiment if the show was good, or a negative sentiment if it was not.",
+        "| Positive | Neutral | Negative |\n|---|---|---|\n| 0.1 | 0.2 | 0.7 |",
+        "这句话既有正面也有负面的情感。",
     ],
 }
 
@@ -101,6 +129,16 @@ ANSWERS = {
 )
 def test_reads(answer, label):
     assert read_label(answer) == label
+
+
+PIECES = [piece for listed in ANSWERS.values() for answer in listed for piece in re.split(r"\b", answer)]
+
+
+@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=40).map("".join))
+def test_any_answer_gives_a_label_or_none_and_thinking_never_counts(answer):
+    assert read_label(answer) in (*POLARITIES, None)
+    assert read_label(f"<think>{answer}</think>Neutral.") == "neutral"
 
 
 needs_data = pytest.mark.skipif("THREEQ_DATA_DIR" not in os.environ, reason="needs the public data")
