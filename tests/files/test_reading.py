@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 
 from threeq.core import InputError
-from threeq.files import find_text_column, read_table, workbook_reader
+from threeq.files import find_text_column, read_table, workbook_size
 
 CLEAN = 'id,review,stars\n1,"Nice, but\nloud",4\n2,汤太咸了，服务也不好,1\n3,The café was lovely,5\n'
 RECORDS = [
@@ -157,6 +157,24 @@ def test_a_text_or_title_that_sounds_like_a_heading_costs_no_row(save, name, con
         assert (table.columns, len(list(table.rows))) == (columns, rows)
 
 
+@pytest.mark.parametrize(
+    ("above", "named"),
+    [
+        ("id,said,,,,", ["id", "said"]),
+        (",review,,,,", ["review"]),
+        ("Spring export,,,,,\nid,said,shop,,,", ["id", "said", "shop"]),
+        ("Shop,,,Scores,,\nNo.,Said,Where,2024,2025,2026", ["No.", "Said", "Where", "2024", "2025", "2026"]),
+        (",,Reviews,,,\na,b,c,d,e,f", list("abcdef")),
+    ],
+)
+def test_a_header_that_names_few_columns_is_no_title(save, tmp_path, above, named):
+    content = above + "\n1,Fine,north,4,5,6\n2,Cold,south,1,2,3\n3,Hot,north,1,2,3\n"
+    cells = [[cell or None for cell in line.split(",")] for line in content.splitlines()]
+    for path in (save(content), workbook(tmp_path / "in.xlsx", data=cells)):
+        found = records(path)
+        assert ([name for name in found[0] if not name.startswith("column_")], len(found)) == (named, 3)
+
+
 def test_a_tsv_without_quoting_keeps_its_quotes(save):
     content = 'id\ttext\n1\t"Best" ever\n2\t"Never closed\n3\tFine\n'
     assert texts(save(content, "in.tsv")) == ['"Best" ever', '"Never closed', "Fine"]
@@ -245,7 +263,7 @@ def test_formatted_but_empty_rows_are_not_records(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["序号", "comment"])
     book.active.append([1, "底盘很稳"])
-    book.active["B1048000"].number_format = "0.00"
+    book.active["BH1048000"].number_format = "0.00"
     book.save(tmp_path / "in.xlsx")
     assert records(tmp_path / "in.xlsx") == [{"序号": 1, "comment": "底盘很稳"}]
 
@@ -289,7 +307,7 @@ def test_an_unclear_text_column_is_asked_for(save, content, listed):
         ("in.csv", "text\n" + "x" * 10_000_001, "line 2: over the limit"),
         ("in.csv", 'id,text\n1,"' + ("x" * 100_000 + "\n") * 101, "line 2: over the limit"),
         ("in.csv", "text\nFine\n".encode("utf-16-le"), "--encoding utf-16-le"),
-        ("in.csv", bytes(range(256)), "is not text"),
+        ("in.csv", bytes(range(255, 0, -1)), "line 1: not valid utf-8 text"),
         ("in.csv", "", "is empty"),
         ("in.csv", "id,text\n" + "a," * 50_000, "line 2: over the limit of 16,000 columns"),
         ("in.jsonl", '{"text": "a"}\n{"text": \n', "line 2: not JSON"),
@@ -313,24 +331,27 @@ def test_a_bad_byte_names_its_line(save):
 
 
 def test_one_damaged_character_does_not_turn_utf8_into_another_encoding(save):
-    lines = ("text\n" + "屏幕很清楚好\n" * 20).encode()
+    lines = ("text\n" + "屏幕很清楚，服务也不错\n" * 20).encode()
     with pytest.raises(InputError, match="line 22: not valid utf-8"):
         texts(save(lines + "电池".encode()[:4] + b"\n"))
 
 
 def test_a_workbook_that_unpacks_too_far_is_refused_unread(tmp_path, monkeypatch):
-    monkeypatch.setattr(workbook_reader, "MAX_WORKBOOK_BYTES", 1 << 20)
+    monkeypatch.setattr(workbook_size, "MAX_WORKBOOK_BYTES", 1 << 20)
     with zipfile.ZipFile(tmp_path / "in.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/worksheets/sheet1.xml", bytes(2 << 20))
     with pytest.raises(InputError, match="unpacks to 2 MB"):
         records(tmp_path / "in.xlsx")
 
 
-def test_a_stray_cell_in_the_far_corner_is_refused(tmp_path):
+@pytest.mark.parametrize(
+    ("heading", "stray", "columns"), [("A1", "XFD1048576", "16,384"), ("BH1", "A1048576", "60")]
+)
+def test_a_stray_cell_that_would_take_gigabytes_is_refused(tmp_path, heading, stray, columns):
     book = openpyxl.Workbook()
-    book.active["A1"], book.active["XFD1048576"] = "text", "x"
+    book.active[heading], book.active[stray] = "text", "x"
     book.save(tmp_path / "in.xlsx")
-    with pytest.raises(InputError, match="limit"):
+    with pytest.raises(InputError, match=f"1,048,576 rows and {columns} columns.*stray cell"):
         records(tmp_path / "in.xlsx")
 
 

@@ -2,12 +2,13 @@ import csv
 import datetime as dt
 import json
 from decimal import Decimal
+from itertools import chain
 
 import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from threeq.core import Analysis, InputError, PolarityExample, Quad, RecalledCase, Span
@@ -101,12 +102,17 @@ def test_any_text_comes_back_from_every_format(tmp_path_factory, ending, texts):
     separator=st.sampled_from(",;\t"),
 )
 def test_a_csv_comes_back_cell_for_cell(tmp_path_factory, rows, separator):
+    # In a TSV file, a quoted line break among quoted tabs can equally be two rows with stray quotes.
+    assume(separator != "\t" or not any("\t" in row and set(row) & set("\r\n") for row in map("".join, rows)))
     folder = tmp_path_factory.mktemp("untouched")
     table = [["", "text", "note"], *([str(n), *row] for n, row in enumerate(rows))]
     with (folder / "in.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, delimiter=separator).writerows([*table, ["9", "Fine", "a"]])
-    convert(folder / "in.csv", folder / "out.csv")
-    assert [row[:3] for row in csv_rows(folder / "out.csv")][:-1] == table
+    _, notes = convert(folder / "in.csv", folder / "out.csv")
+    back = [cell for row in csv_rows(folder / "out.csv")[:-1] for cell in row[:3]]
+    changed = [(old, new) for old, new in zip(chain(*table), back, strict=True) if old != new]
+    assert all(new == f"'{old}" and old.lstrip()[0] in "=+-@" for old, new in changed)
+    assert bool(notes) == bool(changed)
 
 
 def test_json_lines_hold_exactly_the_documented_keys_in_strict_json(tmp_path):
@@ -241,12 +247,16 @@ def test_a_bullet_is_guarded_and_a_number_is_not(tmp_path):
     assert [row[0] for row in csv_rows(tmp_path / "out.csv")[1:]] == ["'- too small", "'+1+2", *cells[2:]]
 
 
-def test_a_formula_that_came_in_a_csv_is_left_and_told_of(tmp_path):
-    (tmp_path / "in.csv").write_text("text\n=SUM(1)\n")
-    _, notes = convert(tmp_path / "in.csv", tmp_path / "out.csv")
-    row = csv_rows(tmp_path / "out.csv")[1]
-    assert (row[0], row[3]) == ("=SUM(1)", "'=SUM(1)")
-    assert "Excel would run them" in notes[0]
+def test_from_a_csv_only_the_cells_that_could_do_harm_are_guarded(tmp_path):
+    harmful = ["=SUM(1)", " =A1", "@SUM(1)", "-1+SUM (1)", "+a|b!A1"]
+    harmless = ["- too small", "+86 138 0000", "@united late :(", "a=b(c)"]
+    (tmp_path / "in.csv").write_text("\n".join(["text", *harmful, *harmless]))
+    results, notes = convert(tmp_path / "in.csv", tmp_path / "out.csv")
+    convert(tmp_path / "out.csv", tmp_path / "again.csv")
+    for name in ("out.csv", "again.csv"):
+        assert [row[0] for row in csv_rows(tmp_path / name)[1:]] == [f"'{c}" for c in harmful] + harmless
+    assert "formulas (5)" in notes[0]
+    assert list(read_results(tmp_path / "out.csv")) == results
 
 
 def typed_parquet(folder):

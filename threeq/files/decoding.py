@@ -34,22 +34,18 @@ class Rewound(io.RawIOBase):
         return self._head.readinto(buffer) or self._rest.readinto1(buffer)  # type: ignore[attr-defined]
 
 
-def detect_encoding(head: bytes, name: str, whole: bool) -> str:
-    """The encoding of a file that starts with `head`; `whole` says that nothing follows it."""
-    if not whole and (cut := next((at for at in map(head.rfind, _LINE_ENDS) if at > 0), 0)):
-        head = head[: cut + cut % 2]  # between characters
-    # The guesses below accept any bytes, so one damaged character would turn a whole file into mojibake.
-    as_utf8 = head.decode(errors="replace")
-    if len(as_utf8) - len(as_utf8.encode("ascii", "ignore")) > 10 * max(1, as_utf8.count("\ufffd")):
-        return "utf_8"
+def whole_lines(head: bytes) -> bytes:
+    """A file's first bytes up to their last line end, so that no character is cut."""
+    cut = next((at for at in map(head.rfind, _LINE_ENDS) if at > 0), len(head))
+    return head[: cut + cut % 2]
+
+
+def detect_encoding(sample: bytes) -> str:
+    """UTF-8, unless only other encodings fit. If none does, decoding will name the broken line."""
     # Reviews are full of symbols that count as mess, so mess only ranks the encodings that fit.
-    fitting = from_bytes(head, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
-    if not fitting:
-        raise InputError(
-            f"{name} is not text in UTF-8, UTF-16, GB18030 or Windows-1252, nor a workbook or Parquet; "
-            "if it is text, name its encoding with --encoding"
-        )
-    return min(fitting, key=lambda match: "utf_8" not in match.could_be_from_charset).encoding
+    fitting = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    is_utf8 = not fitting or any("utf_8" in match.could_be_from_charset for match in fitting)
+    return "utf_8" if is_utf8 else fitting[0].encoding
 
 
 def decode_lines(stream: io.RawIOBase, encoding: str, name: str) -> Iterator[str]:
@@ -65,13 +61,13 @@ def decode_lines(stream: io.RawIOBase, encoding: str, name: str) -> Iterator[str
             raise InputError(f"{name} is not {encoding}: {error}") from None
         if not line:
             return
+        if number == 1 and "\0" in line[:2]:
+            raise InputError(f"{name} starts with a NUL byte; if it is text, try --encoding utf-16-le")
         if _BAD_BYTE in line:
             raise InputError(
-                f"{name}, line {number}: not valid {encoding.replace('_', '-')}; "
+                f"{name}, line {number}: not valid {encoding.replace('_', '-')} text; "
                 "mend the line, or name the file's encoding with --encoding"
             )
         if len(line) > MAX_ROW_CHARS:
             raise InputError(f"{name}, line {number}: over the limit of {MAX_ROW_CHARS:,} characters a row")
-        if number == 1 and "\0" in line[:2]:
-            raise InputError(f"{name} starts with a NUL byte; if it is text, try --encoding utf-16-le")
         yield line.removeprefix("\ufeff") if number == 1 else line

@@ -8,7 +8,7 @@ from typing import Any
 from threeq.core import InputError
 
 from .limits import MAX_COLUMNS
-from .names import is_heading, names_text, surely_names_text
+from .names import is_heading, is_number_or_date, names_text, surely_names_text
 from .table import SAMPLE_ROWS, Record, Table
 
 Row = tuple[int, list[Any]]  # its line in the file, and its cells
@@ -72,7 +72,22 @@ def _find_header(rows: Sequence[Row]) -> int:
     extent = max(multimode(_extent(cells) for _, cells in rows))
     named = (i for i in wide if is_named_header(rows[i][1], surely=i > wide[0]) and not _repeats(rows, i))
     long_enough = (i for i in wide if _extent(rows[i][1]) >= extent and not _names_groups(rows[i : i + 3]))
-    return next(chain(named, long_enough, wide))
+    found = next(chain(named, long_enough, wide))
+    return found - 1 if found and _names_few_columns(rows[found - 1 : found + 2]) else found
+
+
+def _names_few_columns(rows: Sequence[Row]) -> bool:
+    """Whether the first row, short as it is, is no title but the header of the data right below it."""
+    (_, cells), (_, first), (_, second) = rows[0], rows[1], rows[-1]
+    names = filled(cells)
+    could_name = all(map(is_heading, names)) and (len(names) > 1 or not _is_filled(cells[0]))
+    alike = all(_is_number(a) for a, b in zip(first, second, strict=False) if _is_filled(a) and _is_number(b))
+    is_data = alike and not all(map(is_heading, filled(first))) and not any(map(surely_names_text, first))
+    return is_data and (could_name or is_named_header(cells))
+
+
+def _is_number(cell: Any) -> bool:
+    return is_number_or_date(cell) if isinstance(cell, str) else cell is not None
 
 
 def _names_groups(rows: Sequence[Row]) -> bool:

@@ -10,8 +10,9 @@ from typing import BinaryIO
 
 from threeq.core import InputError
 
-from .decoding import Rewound, decode_lines, detect_encoding
-from .delimited import read_delimited, starts_with_header
+from .decoding import Rewound, decode_lines, detect_encoding, whole_lines
+from .delimited import read_delimited
+from .dialect import starts_with_header
 from .json_lines import is_json_object, json_records
 from .limits import MAX_WORKBOOK_BYTES
 from .table import Table
@@ -68,7 +69,7 @@ def read_table(
 
             yield read_parquet(name, _seekable(name, head, file))
         else:
-            used = encoding or detect_encoding(head, name, whole=len(head) < size)
+            used = encoding or detect_encoding(head if len(head) < size else whole_lines(head))
             lines = decode_lines(Rewound(head, file), used, name)
             table = _read_text(
                 name, "jsonl" if path.suffix.lower() == ".json" else format, lines, header, has_columns

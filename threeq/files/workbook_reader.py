@@ -1,6 +1,7 @@
 """Reading one sheet of a workbook, with its cells' types."""
 
 import zipfile
+import zlib
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any, BinaryIO
@@ -11,32 +12,20 @@ from threeq.core import InputError
 
 from . import long_cells
 from .grid import Row, grid_table, is_named_header
-from .limits import MAX_WORKBOOK_BYTES
 from .result_columns import VERSION_KEY, names_added
 from .table import Table
+from .workbook_size import check_workbook_size
 
 
 def read_workbook(name: str, file: BinaryIO, header: bool, sheet_name: str | None) -> Table:
     try:
-        _check_unpacked_size(name, file)
+        check_workbook_size(name, file)
         with calamine.CalamineWorkbook.from_filelike(file) as workbook:
             return _read(name, workbook, header, sheet_name)
     except calamine.PasswordError:
         raise InputError(f"{name} has a password; save a copy without one") from None
-    except (calamine.CalamineError, zipfile.BadZipFile) as error:
+    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(f"{name} cannot be read as a workbook ({error}); save or export it again") from None
-
-
-def _check_unpacked_size(name: str, file: BinaryIO) -> None:
-    if zipfile.is_zipfile(file):
-        with zipfile.ZipFile(file) as archive:
-            size = sum(part.file_size for part in archive.infolist())
-        if size > MAX_WORKBOOK_BYTES:
-            raise InputError(
-                f"{name} unpacks to {size >> 20:,} MB, over the limit of {MAX_WORKBOOK_BYTES >> 20:,} MB; "
-                "save it as CSV, which has no limit"
-            )
-    file.seek(0)
 
 
 def _read(name: str, workbook: calamine.CalamineWorkbook, header: bool, wanted: str | None) -> Table:

@@ -1,14 +1,15 @@
 """Writing results in the format that a file's ending picks."""
 
 import csv
-from collections.abc import Callable, Iterator
+import operator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from threeq.core import Analysis, InputError
 
 from .columns import as_text
-from .formulas import guarded, looks_like_formula
+from .formulas import guarded
 from .json_lines import dump_json
 from .layout import Layout
 from .reading import FORMATS
@@ -57,25 +58,26 @@ def _write_json_lines(path: Path) -> Iterator[Write]:
 
 @contextmanager
 def _write_delimited(path: Path, layout: Layout, separator: str) -> Iterator[Write]:
-    # Cells that came in a CSV file go back as they came. From any other format they were safely text.
-    came_as_csv = layout.source.format in ("csv", "tsv")
-    formulas = 0
+    # A phone number or a bullet that came in a CSV file goes back as it came, since it can do no harm.
+    only_calls = layout.source.format in ("csv", "tsv")
+    changed = 0
 
-    def row(theirs: list[object], ours: list[object]) -> list[str]:
-        nonlocal formulas
+    def row(theirs: Sequence[object], ours: Iterable[object]) -> list[str]:
+        nonlocal changed
         texts = [as_text(cell) or "" for cell in theirs]
-        formulas += sum(map(looks_like_formula, texts))
-        return [*(texts if came_as_csv else map(guarded, texts)), *(guarded(as_text(c) or "") for c in ours)]
+        safe = [guarded(text, only_calls) for text in texts]
+        changed += sum(map(operator.ne, texts, safe))
+        return safe + ["" if cell is None else guarded(as_text(cell) or "") for cell in ours]
 
     # Excel reads a CSV file as UTF-8 only if it starts with a byte-order mark.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file, delimiter=separator)
-        writer.writerow(row([*layout.their_headings], [*layout.ours.values()]))
+        writer.writerow(row(layout.their_headings, layout.ours.values()))
         yield lambda record, result: writer.writerow(
             row(layout.their_cells(record), layout.our_cells(result))
         )
-    if formulas:
-        done = "are left as they came, and Excel would run them" if came_as_csv else "got a ' in front"
+    if changed:
         layout.notes.append(
-            f"cells that look like formulas ({formulas:,}) {done}; .xlsx keeps them as plain text"
+            f"cells that Excel would run as formulas ({changed:,}) got a ' in front; "
+            ".xlsx, .jsonl and .parquet keep them as they are"
         )
