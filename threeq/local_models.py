@@ -8,7 +8,7 @@ from cachetools import LRUCache, cached
 from threeq import asqp_model
 from threeq.asqp_model import FastExtractor
 from threeq.chains import SHIPPED_MODEL, EmbeddedReader, folder_stamp
-from threeq.core import Encoder, InputError, QuadExtractor, read_manifest
+from threeq.core import Encoder, QuadExtractor, read_manifest
 
 _lock = threading.RLock()
 
@@ -26,8 +26,6 @@ def load_extractor(
     folder = SHIPPED_MODEL if name is None or name == "fast" else Path(name)
     if read_manifest(folder)["kind"] == "t5":
         return _t5(folder, orders, categories)
-    if orders is not None:
-        raise InputError("--orders is an option of the T5 extractor. Add --extractor t5.")
     return _fast(folder, categories)
 
 

@@ -12,6 +12,21 @@ import pytest
 
 from threeq.cli.app import main
 
+# Any look-up or connection beyond loopback is stopped before it happens, and reported.
+_WATCHED = """
+import sys
+
+def watch(event, arguments):
+    host = {"socket.connect": lambda: arguments[1][0], "socket.getaddrinfo": lambda: arguments[0]}.get(event)
+    if host and host() != "127.0.0.1":
+        print("OUTSIDE", host(), file=sys.stderr)
+        raise OSError("no network")
+
+sys.addaudithook(watch)
+from threeq.cli.app import main
+main()
+"""
+
 
 @dataclass
 class Outcome:
@@ -44,6 +59,12 @@ def command(*arguments):
 
 def start(*arguments, **options):
     return subprocess.Popen(command(*arguments), **{"stderr": subprocess.PIPE, "text": True, **options})
+
+
+def watched(*arguments):
+    """A new process that writes OUTSIDE to standard error if it reaches for the network."""
+    program = [sys.executable, "-c", _WATCHED, "analyze", *map(str, arguments)]
+    return subprocess.Popen(program, stderr=subprocess.PIPE, text=True)
 
 
 def read_lines(path):

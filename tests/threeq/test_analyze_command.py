@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import openpyxl
 import pytest
-from analyze_command import analyze, read_lines, start
+from analyze_command import analyze, read_lines, start, watched
 from rich.cells import cell_len
 from rich.console import Console
 from scripted_server import Fault, ScriptedServer, by_keyword
@@ -132,6 +132,15 @@ def test_a_failed_row_fails_alone_and_only_it_is_asked_again(reviews, tmp_path):
         assert analyze(*arguments, "--force").status == 0
     assert {call.text for call in server.calls} == {"汤很差"}
     assert not (tmp_path / "out.jsonl.resume").exists()
+
+
+def test_with_its_models_on_disk_a_local_run_needs_no_network(reviews, tmp_path):
+    first = analyze(reviews, "--quads")
+    with watched(reviews, "--quads", "-o", tmp_path / "out.jsonl") as run:
+        assert "OUTSIDE" not in run.stderr.read()
+    assert [r["polarity"] for r in read_lines(tmp_path / "out.jsonl")] == [
+        r["polarity"] for r in first.results
+    ]
 
 
 def test_an_endless_pipe_is_streamed_and_a_closed_one_ends_the_run_quietly(server):

@@ -1,14 +1,16 @@
 """A run that was stopped goes on from its journal."""
 
 import signal
+import subprocess
 import sys
 import threading
 
 import pytest
-from analyze_command import analyze, command, read_lines, start
+from analyze_command import analyze, command, read_lines, watched
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scripted_server import Fault, ScriptedServer, by_keyword
+from toy_models import toy_models as toy_models
 
 TEXTS = [f"Day {n} was {'good' if n % 2 else 'bad'}." for n in range(6)]
 CALLS = 3 * len(TEXTS)
@@ -70,34 +72,55 @@ def test_a_damaged_journal_is_named(tmp_path):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 @pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGKILL", -9)])
-def test_after_a_signal_only_the_call_in_flight_is_repeated(tmp_path, name, status):
-    reached, over = threading.Event(), threading.Event()
+def test_after_a_signal_only_the_calls_in_flight_are_repeated(tmp_path, name, status):
+    stuck, over = threading.Semaphore(0), threading.Event()
 
-    def hang_on_the_eighth(call):
-        if call.number == 8:
-            reached.set()
+    def hang_on_three(call):
+        if 6 < call.number <= 9:
+            stuck.release()
             over.wait(120)
         return by_keyword(call)
 
-    with ScriptedServer(hang_on_the_eighth) as server:
-        arguments = job(tmp_path, server, output="out.xlsx")
-        with start(*arguments) as run:
-            assert reached.wait(120)
-            assert "another run is writing" in analyze(*arguments).err
-            run.send_signal(getattr(signal, name))
-            assert "Traceback" not in run.stderr.read()
-        over.set()
-        assert run.returncode == status
+    with ScriptedServer(hang_on_three) as server:
+        arguments = (*job(tmp_path, server, output="out.xlsx"), "--concurrency", "3")
+        with watched(*arguments) as run:
+            try:
+                assert all(stuck.acquire(timeout=120) for _ in range(3))
+                assert "another run is writing" in analyze(*arguments).err
+                run.send_signal(getattr(signal, name))
+                _, messages = run.communicate(timeout=60)
+            finally:
+                run.kill()
+                over.set()
+        assert run.returncode == status and "Traceback" not in messages and "OUTSIDE" not in messages
         assert not (tmp_path / "out.xlsx").exists()
         assert analyze(*arguments).status == 0
-    assert len(server.calls) == CALLS + 1
+    assert len(server.calls) == CALLS + 3
     assert names(tmp_path) == ["in.txt", "out.xlsx"]
+
+
+def test_the_local_models_resume_after_their_last_whole_chunk(toy_models, tmp_path, monkeypatch):
+    (tmp_path / "in.txt").write_text("\n".join(f"Day {n % 550} was good." for n in range(700)))
+    arguments = (tmp_path / "in.txt", "--quads", "-o")
+    analyze(*arguments, tmp_path / "whole.csv")
+    extract = toy_models.extract
+
+    def interrupted(queries):
+        if queries[0].text == "Day 256 was good.":
+            raise KeyboardInterrupt
+        return extract(queries)
+
+    toy_models.read, toy_models.extracted = [], []
+    with monkeypatch.context() as patched:
+        patched.setattr(toy_models, "extract", interrupted)
+        assert analyze(*arguments, tmp_path / "broken.csv").status == 130
+    assert analyze(*arguments, tmp_path / "broken.csv").status == 0
+    assert len(toy_models.read) == len(toy_models.extracted) == 550
+    assert (tmp_path / "broken.csv").read_bytes() == (tmp_path / "whole.csv").read_bytes()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on file size")
 def test_a_disk_that_fills_up_loses_no_answer(tmp_path):
-    import subprocess
-
     rows = "".join(f"{text},{'x' * 30_000}\n" for text in TEXTS * 10)
     (tmp_path / "in.csv").write_text("text,filler\n" + rows)
     with ScriptedServer() as server:

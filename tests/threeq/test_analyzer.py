@@ -1,3 +1,4 @@
+import gc
 import itertools
 import json
 import re
@@ -7,11 +8,14 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from langchain_core.language_models import FakeListChatModel
 from scripted_server import Fault, ScriptedServer, by_keyword
 from toy_models import toy_models as toy_models
 
 from threeq import Analyzer, InputError, ModelError
+from threeq.analyzing import repeats
 from threeq.memory import Case, CaseRecord
 from threeq.settings import Settings
 
@@ -51,6 +55,25 @@ def test_an_endless_input_is_read_lazily(toy_models):
     results = Analyzer().analyze_all(f"Text {n}." for n in itertools.count())
     assert [result.text for result in itertools.islice(results, 300)] == [f"Text {n}." for n in range(300)]
     assert len(toy_models.read) == 512
+
+
+def test_long_texts_are_read_in_smaller_chunks(toy_models):
+    next(Analyzer().analyze_all(f"{n} " + "汤" * 1000 for n in itertools.count()))
+    assert len(toy_models.read) == 16
+
+
+def test_memory_stops_growing_and_a_frequent_text_is_still_computed_once(toy_models, monkeypatch):
+    monkeypatch.setattr(repeats, "_BUDGET_BYTES", 200_000)
+    texts = (f"Text {n}." if n % 10 else "Often." for n in itertools.count())
+    results, blocks = Analyzer(quads=True).analyze_all(texts), []
+    for _ in range(2):
+        assert all(result.quads for result in itertools.islice(results, 2560))
+        assert toy_models.read.count("Often.") == (0 if blocks else 1)
+        toy_models.read.clear()
+        toy_models.extracted.clear()
+        gc.collect()
+        blocks.append(sys.getallocatedblocks())
+    assert blocks[1] - blocks[0] < 1000
 
 
 def test_a_slow_row_holds_up_neither_the_next_chunk_nor_the_order():
@@ -217,9 +240,36 @@ def test_options_that_cannot_work_are_refused_at_once(options, message):
         Analyzer(**options)
 
 
-def test_a_limit_with_nothing_to_limit_is_mentioned(caplog):
-    Analyzer(concurrency=64)
-    assert "--concurrency has no effect" in caplog.text
+@pytest.mark.parametrize("option", ["concurrency", "seed"])
+def test_an_option_with_no_effect_is_mentioned(caplog, option):
+    Analyzer(**{option: 64})
+    assert f"--{option} has no effect" in caplog.text
+
+
+def test_orders_need_a_folder_that_holds_t5(tmp_path):
+    (tmp_path / "threeq.json").write_text('{"format": 1, "kind": "encoder"}')
+    with pytest.raises(InputError, match="Add --extractor t5"):
+        Analyzer(quads=True, extractor=tmp_path, orders=3)
+
+
+ODD = st.sampled_from(
+    ["</s>", "<mask>", "The soup was cold", "屏幕很清楚", "e\u0301", "ﬁ", *" \n\0。👍🏽\u200d\ufeffİ"]
+)
+
+
+@settings(max_examples=10, derandomize=True, deadline=None, database=None)
+@given(
+    st.lists(st.lists(ODD | st.characters(codec="utf-8"), max_size=8).map("".join), min_size=4, max_size=8)
+)
+def test_any_text_gets_one_result_with_exact_spans(texts):
+    texts = [*texts, texts[0] + " The soup was cold. " + texts[1], texts[0]]
+    results = Analyzer(quads=True).batch(texts)
+    assert [result.text for result in results] == texts and results[0] == results[-1]
+    for text, result in zip(texts, results, strict=True):
+        assert not result.failed and (result.polarity is None) == (not text.strip())
+        spans = [span for quad in result.quads or () for span in (quad.aspect, quad.opinion) if span]
+        assert all(span.text and span.text == text[span.start : span.end] for span in spans)
+        assert all(quote in text for quote in (result.what, result.why) if quote)
 
 
 def test_the_default_analyzer_imports_no_llm_library():

@@ -7,12 +7,13 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, get_args
 
+from threeq import core
 from threeq.chains import check_llm_name
 from threeq.core import InputError
 
 from ..settings import Method, Settings
 
-LLM_OPTIONS = ("base_url", "escalate", "method", "temperature", "max_tokens")
+LLM_OPTIONS = ("base_url", "escalate", "method", "temperature", "max_tokens", "seed")
 LLM_LIMITS = ("concurrency", "timeout")  # these change no answer
 QUAD_OPTIONS = ("extractor", "orders", "categories")
 
@@ -26,6 +27,7 @@ _RANGES: dict[str, tuple[type, float, float, str]] = {
     "orders": (int, 1, 15, "a whole number from 1 to 15"),
 }
 _NAME_AN_LLM = "Add --model openai:NAME, --model hf:ID, or --model NAME with --base-url."
+_log = logging.getLogger("threeq")
 
 
 def names_llm(settings: Settings) -> bool:
@@ -33,6 +35,13 @@ def names_llm(settings: Settings) -> bool:
     if isinstance(model, str):
         return model != "embedded" and (settings.base_url is not None or model.startswith(("openai:", "hf:")))
     return not isinstance(model, Path)
+
+
+def names_t5(settings: Settings) -> bool:
+    name = settings.extractor
+    if name is None or name in ("fast", "t5"):
+        return name == "t5"
+    return bool(core.read_manifest(Path(name))["kind"] == "t5")
 
 
 def settings_from(options: Mapping[str, Any]) -> Settings:
@@ -58,9 +67,7 @@ def check_settings(settings: Settings) -> None:
     if settings.memory is not None and (not settings.memory or Path(settings.memory).is_file()):
         raise InputError(f"--memory must name a folder, not {str(settings.memory)!r}.")
     if settings.memory is not None and not Path(settings.memory).exists():
-        logging.getLogger("threeq").warning(
-            "there is no memory in %s yet, so no case is recalled.", settings.memory
-        )
+        _log.warning("there is no memory in %s yet, so no case is recalled.", settings.memory)
 
 
 def _check_reader(settings: Settings) -> None:
@@ -69,17 +76,17 @@ def _check_reader(settings: Settings) -> None:
             f"--model {str(settings.model)!r} is neither embedded nor a folder. "
             "For an LLM use openai:NAME or hf:ID, or add --base-url."
         )
-    for name in _given(settings, *LLM_OPTIONS):
-        raise InputError(f"{_flag(name)} needs an LLM. {_NAME_AN_LLM}")
-    for name in _given(settings, *LLM_LIMITS):
-        logging.getLogger("threeq").warning("%s has no effect without an LLM.", _flag(name))
+    for name in _given(settings, *LLM_OPTIONS, *LLM_LIMITS):
+        if name not in (*LLM_LIMITS, "seed"):  # with these, the answers are still those that were asked for
+            raise InputError(f"{_flag(name)} needs an LLM. {_NAME_AN_LLM}")
+        _log.warning("%s has no effect without an LLM.", _flag(name))
 
 
 def _check_llm(settings: Settings) -> None:
     if isinstance(settings.model, str):
         check_llm_name(settings.model, settings.base_url)
         if settings.model.startswith("hf:") and _given(settings, "timeout"):
-            logging.getLogger("threeq").warning("--timeout has no effect on a model in this process.")
+            _log.warning("--timeout has no effect on a model in this process.")
         return
     from langchain_core.language_models import BaseChatModel
 
@@ -98,7 +105,7 @@ def _check_quads(settings: Settings) -> None:
     extractor, categories = settings.extractor, settings.categories
     if extractor not in (None, "fast", "t5") and not (extractor and Path(extractor).is_dir()):
         raise InputError(f"--extractor must be fast, t5 or a folder, not {str(extractor)!r}.")
-    if settings.orders is not None and extractor in (None, "fast"):
+    if settings.orders is not None and not names_t5(settings):
         raise InputError("--orders is an option of the T5 extractor. Add --extractor t5.")
     if categories is not None:
         are_names = all(isinstance(name, str) and name.strip() for name in categories)

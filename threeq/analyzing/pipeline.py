@@ -11,8 +11,9 @@ from langchain_core.runnables import RunnableConfig
 from pydantic import TypeAdapter
 
 from threeq.chains import Control, Workers, escalates, look_ahead
-from threeq.core import Analysis, Extraction, Query
+from threeq.core import Analysis, Extraction, Query, width
 
+from .checks import names_t5
 from .inputs import Input, as_query
 from .models import Models
 from .repeats import Repeats, Work
@@ -22,9 +23,10 @@ if TYPE_CHECKING:
 
 Job = tuple[Input, RunnableConfig | None]
 
-# The encoder caches about this many texts, so all the local models share one pass over a chunk.
-_CHUNK = 256
-_SLOW_CHUNK = 32  # a T5 extractor can take seconds a text, and an interrupted chunk is lost
+# A chunk ends at so many rows, or once its new texts are so wide in all. It has to fit the encoder's
+# cache, so that all the local models share one pass, and an interrupted chunk is lost.
+_CHUNK_ROWS, _CHUNK_WIDTH = 256, 48_000
+_T5_CHUNK_WIDTH = 12_000  # T5 is far slower, but needs several batches to sort them by length
 _DIALOGUES_A_WRITE = 64
 _ANALYSES, _EXTRACTIONS = TypeAdapter(list[Analysis]), TypeAdapter(list[Extraction])
 
@@ -33,6 +35,7 @@ class Pipeline:
     def __init__(self, models: Models, control: Control, workers: Workers) -> None:
         self._models, self._settings = models, models.settings
         self._control, self._workers = control, workers
+        self._chunk_width = _T5_CHUNK_WIDTH if names_t5(self._settings) else _CHUNK_WIDTH
         self._repeats = Repeats()
         self._unstored: list[Analysis] = []
 
@@ -46,22 +49,30 @@ class Pipeline:
             self._store_dialogues()
 
     def _start_all(self, jobs: Iterator[Job]) -> Iterator[Work]:
-        size = _CHUNK if self._settings.extractor in (None, "fast") else _SLOW_CHUNK
-        while chunk := list(islice(jobs, size)):
+        while True:
+            rows, new = self._next_chunk(jobs)
+            if not rows:
+                return
             self._control.check()
-            rows: list[Work] = []
-            new: dict[Query, Work] = {}
-            for item, config in chunk:
-                query = as_query(item, self._settings)
-                if isinstance(query, Analysis):
-                    work = Work(answer=query)
-                elif not (work := self._repeats.get(query)):  # type: ignore[assignment]
-                    work = new.setdefault(query, Work(config))
-                    self._repeats.add(query, work)
-                rows.append(work)
             if new:
                 self._start(new)
             yield from rows
+
+    def _next_chunk(self, jobs: Iterator[Job]) -> tuple[list[Work], dict[Query, Work]]:
+        """The work of each row, and that which no earlier row has started."""
+        rows, new, room = [], {}, self._chunk_width
+        for item, config in islice(jobs, _CHUNK_ROWS):
+            query = as_query(item, self._settings)
+            if isinstance(query, Analysis):
+                rows.append(Work(answer=query))
+                continue
+            work, is_new = self._repeats.work_for(query, config)
+            rows.append(work)
+            if is_new:
+                new[query] = work
+                if (room := room - width(query.text)) <= 0:
+                    break
+        return rows, new
 
     def _start(self, new: dict[Query, Work]) -> None:
         self._apply_corrections(new)
@@ -108,15 +119,20 @@ class Pipeline:
             work.answer = self._workers.submit(llm.read, query, similar, self._control, work.config)
 
     def _finish(self, work: Work) -> Analysis:
+        if repeated := work.repeated():
+            return repeated
         answer = work.answer
-        if isinstance(answer, Future):
-            answer = self._control.result(answer)
-            if self._recall:
-                self._unstored.append(answer)
+        result = self._control.result(answer) if isinstance(answer, Future) else answer
+        assert result is not None
+        if result.dialogue and self._recall:
+            self._unstored.append(result.model_copy(deep=True))  # the caller may change its own
             if len(self._unstored) >= _DIALOGUES_A_WRITE:
                 self._store_dialogues()
-        assert answer is not None
-        return work.deliver(answer)
+        if work.extraction:
+            result.quads = work.extraction.quads
+            result.error = "; ".join(filter(None, (result.error, work.extraction.error))) or None
+        self._repeats.finish(work, result)
+        return result
 
     def _store_dialogues(self) -> None:
         dialogues, self._unstored = self._unstored, []

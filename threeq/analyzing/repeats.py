@@ -1,66 +1,64 @@
 """Computing a repeated text once, while every row still gets a result of its own."""
 
-from collections import OrderedDict
+import zlib
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass
+from hashlib import blake2b
 
+from cachetools import LRUCache
 from langchain_core.runnables import RunnableConfig
+from pydantic import TypeAdapter
 
-from threeq.core import Analysis, Extraction, Query, Usage
+from threeq.core import Analysis, Extraction, Query, Turn
 
-# In characters, roughly bytes. A text that has dropped out is computed again.
-_BUDGET = 200_000_000
-_RESULT_SIZE = 4_000
+# Room for some 30,000 short results. A text that has dropped out is computed again.
+_BUDGET_BYTES = 16 << 20
+_ENTRY_BYTES = 400  # what the cache itself spends on each
+_RESULT = TypeAdapter(tuple[Analysis, list[Turn]])
 
 
 @dataclass
 class Work:
     """All that is known so far of one distinct query."""
 
+    key: bytes = b""
     config: RunnableConfig | None = None
     answer: Analysis | Future[Analysis] | None = None
     extraction: Extraction | None = None
-    delivered: bool = False
+    packed: bytes | None = None  # the result, once a row has had it
 
     def is_done(self) -> bool:
         return not isinstance(self.answer, Future) or self.answer.done()
 
-    def deliver(self, answer: Analysis) -> Analysis:
-        """A copy that the caller may change. Only the first carries the LLM's usage."""
-        quads, errors = None, [answer.error]
-        if self.extraction:
-            quads = None if self.extraction.quads is None else list(self.extraction.quads)
-            errors.append(self.extraction.error)
-        own = {
-            "input": {},
-            "cases": [case.model_copy() for case in answer.cases],
-            "dialogue": list(answer.dialogue),
-            "usage": Usage() if self.delivered else answer.usage.model_copy(),
-            "quads": quads,
-            "error": "; ".join(filter(None, errors)) or None,
-        }
-        self.answer, self.delivered = answer, True
-        return answer.model_copy(update=own)
+    def repeated(self) -> Analysis | None:
+        """A copy of the result that an earlier row had, without the LLM's usage."""
+        if self.packed is None:
+            return None
+        result, dialogue = _RESULT.validate_json(zlib.decompress(self.packed))
+        result.dialogue = dialogue
+        return result
 
 
 class Repeats:
-    """The queries that were met most recently."""
+    """The work in hand, and the latest results in a fixed amount of memory."""
 
     def __init__(self) -> None:
-        self._seen: OrderedDict[Query, Work] = OrderedDict()
-        self._size = 0
+        self._open: dict[bytes, Work] = {}
+        self._packed: LRUCache[bytes, bytes] = LRUCache(_BUDGET_BYTES, lambda r: len(r) + _ENTRY_BYTES)
 
-    def get(self, query: Query) -> Work | None:
-        if work := self._seen.get(query):
-            self._seen.move_to_end(query)
-        return work
+    def work_for(self, query: Query, config: RunnableConfig | None) -> tuple[Work, bool]:
+        """The query's work, and whether it is new."""
+        key = blake2b(repr(query).encode(), digest_size=16).digest()
+        if packed := self._packed.get(key):
+            return Work(packed=packed), False
+        is_new = key not in self._open
+        return self._open.setdefault(key, Work(key, config)), is_new
 
-    def add(self, query: Query, work: Work) -> None:
-        self._seen[query] = work
-        self._size += _size(query)
-        while self._size > _BUDGET:
-            self._size -= _size(self._seen.popitem(last=False)[0])
-
-
-def _size(query: Query) -> int:
-    return _RESULT_SIZE + 4 * len(query.text)
+    def finish(self, work: Work, result: Analysis) -> None:
+        if self._open.pop(work.key, None):
+            work.packed = zlib.compress(
+                _RESULT.dump_json((result, result.dialogue), exclude_defaults=True), 1
+            )
+            with suppress(ValueError):  # larger than the whole cache
+                self._packed[work.key] = work.packed
