@@ -1,16 +1,55 @@
 """Reading labelled quads: the papers' `####` lines, or threeq's own JSON Lines results."""
 
 import ast
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import ValidationError
+from pydantic import BaseModel, BeforeValidator, StringConstraints, ValidationError
 
-from threeq.core import MAX_TEXT_CHARS, POLARITIES, Analysis, InputError, Quad, QuadExample, Span
+from threeq.core import MAX_TEXT_CHARS, InputError, Polarity, Quad, QuadExample, Span
 
-from .terms import locate_pair
+from .terms import closest_pair, occurrences
 
 _SHAPE = "expected text####[[aspect, category, polarity, opinion], ...] or a JSON Lines result"
+_HASH_ORDER = ("aspect", "category", "polarity", "opinion")
+_Name = Annotated[str, StringConstraints(strip_whitespace=True)]
+
+
+class _Term(BaseModel):
+    text: str
+    start: int | None = None
+
+    def places_in(self, text: str) -> list[Span | None]:
+        """People who correct a term leave its old offsets, so the term's text wins."""
+        if not self.text.strip():
+            return [None]
+        if self.start is not None and self.start >= 0 and text.startswith(self.text, self.start):
+            return [Span.of(text, self.start, self.start + len(self.text))]
+        return occurrences(text, self.text)
+
+
+_TermOrWords = Annotated[_Term | None, BeforeValidator(lambda t: {"text": t} if isinstance(t, str) else t)]
+
+
+class _Label(BaseModel):
+    aspect: _TermOrWords
+    opinion: _TermOrWords
+    category: _Name | None
+    polarity: Polarity
+
+    def quad_in(self, text: str) -> Quad:
+        places = (term.places_in(text) if term else [None] for term in (self.aspect, self.opinion))
+        aspect, opinion = closest_pair(text, *places)
+        return Quad(aspect=aspect, opinion=opinion, category=self.category or None, polarity=self.polarity)
+
+
+class _Result(BaseModel):
+    """The parts of a result that training reads."""
+
+    text: str | None
+    field: _Name | None = None
+    quads: list[_Label] | None
 
 
 def read_quad_file(path: Path, field: str | None = None) -> list[QuadExample]:
@@ -26,7 +65,7 @@ def read_quad_file(path: Path, field: str | None = None) -> list[QuadExample]:
         try:
             example = _parse_line(line.strip(), field)
         except ValueError as error:
-            raise InputError(f"{path}, line {number}: {error}.") from error
+            raise InputError(f"{path}, line {number}: {_cause(error)}.") from error
         if example:
             examples.append(example)
     if not examples:
@@ -34,70 +73,53 @@ def read_quad_file(path: Path, field: str | None = None) -> list[QuadExample]:
     return examples
 
 
+def _cause(error: ValueError) -> str:
+    if not isinstance(error, ValidationError):
+        return str(error)
+    first = error.errors()[0]
+    place = ".".join(map(str, first["loc"]))
+    given = f", not {first['input']!r}" if first["type"] == "literal_error" else ""
+    return f"{place}: {first['msg']}{given}" if place else first["msg"].replace("line 1 ", "")
+
+
 def _parse_line(line: str, field: str | None) -> QuadExample | None:
-    if not line:
+    """None for a line that has no answer to learn from: an empty one, a blank text, or `quads: null`."""
+    if not line.startswith("{") or line.endswith("]"):
+        return parse_hash_line(line, field) if line else None
+    result = _Result.model_validate_json(line)
+    if result.quads is None or not result.text or not result.text.strip():
         return None
-    is_result = line.startswith("{") and not line.endswith("]")
-    example = _parse_result(line, field) if is_result else parse_hash_line(line, field)
-    if example and len(example.text) > MAX_TEXT_CHARS:
-        raise ValueError(f"the text is longer than {MAX_TEXT_CHARS:,} characters")
-    return example
+    return _example(result.text, result.quads, result.field or field)
+
+
+def parse_hash_line(line: str, field: str | None = None) -> QuadExample:
+    text, labels = split_hash_line(line)
+    named = (dict(zip(_HASH_ORDER, map(_unless_null, label), strict=True)) for label in labels)
+    return _example(text, map(_Label.model_validate, named), field)
 
 
 def split_hash_line(line: str) -> tuple[str, list[list[str]]]:
     """The text of a `####` line, and its labels as lists of four strings."""
     text, separator, literal = line.rpartition("####")
+    if not separator or not text.strip():
+        raise ValueError(_SHAPE)
     try:
-        labels: Any = ast.literal_eval(literal.strip()) if separator and text.strip() else None
+        labels: Any = ast.literal_eval(literal.strip())
     except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
         labels = None
-    if not isinstance(labels, list) or not all(map(_is_four_strings, labels)):
-        raise ValueError(_SHAPE)
+    if not isinstance(labels, list):
+        raise ValueError("what follows #### is not a list. Check its brackets, commas and straight quotes")
+    for number, label in enumerate(labels, 1):
+        if not isinstance(label, list | tuple) or [type(part) for part in label] != [str] * 4:
+            raise ValueError(f"quad {number} is not four strings: {', '.join(_HASH_ORDER)}. 'NULL' is none")
     return text, labels
 
 
-def _is_four_strings(label: object) -> bool:
-    return isinstance(label, list | tuple) and [type(part) for part in label] == [str] * 4
-
-
-def parse_hash_line(line: str, field: str | None = None) -> QuadExample:
-    text, labels = split_hash_line(line)
-    quads = []
-    for aspect, category, polarity, opinion in labels:
-        if polarity not in POLARITIES:
-            raise ValueError(f"the polarity {polarity!r} is not one of {', '.join(POLARITIES)}")
-        spans = locate_pair(text, _unless_null(aspect), _unless_null(opinion))
-        quads.append(
-            Quad(aspect=spans[0], opinion=spans[1], category=_unless_null(category), polarity=polarity)
-        )
-    return QuadExample(text, tuple(dict.fromkeys(quads)), field)
-
-
 def _unless_null(label: str) -> str | None:
-    return None if label.strip() in ("", "NULL") else label.strip()
+    return None if label.strip() == "NULL" else label
 
 
-def _parse_result(line: str, field: str | None) -> QuadExample | None:
-    """None for a row that has no answer to learn from: a blank text, or `quads: null`."""
-    try:
-        result = Analysis.model_validate_json(line)
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))
-        raise ValueError(f"{place}: {first['msg']}" if place else first["msg"]) from error
-    if result.quads is None or not result.text or not result.text.strip():
-        return None
-    quads = tuple(_with_true_offsets(result.text, quad) for quad in result.quads)
-    return QuadExample(result.text, quads, result.field or field)
-
-
-def _with_true_offsets(text: str, quad: Quad) -> Quad:
-    """People who correct a term leave its old offsets, so the term's text wins."""
-    spans = (quad.aspect, quad.opinion)
-    if not all(span is None or _is_in_place(span, text) for span in spans):
-        spans = locate_pair(text, *(span.text if span else None for span in spans))
-    return Quad(aspect=spans[0], opinion=spans[1], category=quad.category or None, polarity=quad.polarity)
-
-
-def _is_in_place(span: Span, text: str) -> bool:
-    return 0 <= span.start < span.end <= len(text) and text[span.start : span.end] == span.text
+def _example(text: str, labels: Iterable[_Label], field: str | None) -> QuadExample:
+    if len(text) > MAX_TEXT_CHARS:
+        raise ValueError(f"the text is longer than {MAX_TEXT_CHARS:,} characters")
+    return QuadExample(text, tuple(dict.fromkeys(label.quad_in(text) for label in labels)), field)
