@@ -13,8 +13,6 @@ from .formats import split_hash_line as split_hash_line
 from .pairing import join_reviews as join_reviews
 from .pairing import pair_reviews as pair_reviews
 from .pairing import review_type as review_type
-from .scoring import ELEMENTS as ELEMENTS
-from .scoring import QUAD_TYPES as QUAD_TYPES
 from .scoring import QuadScore as QuadScore
 from .scoring import quad_f1 as quad_f1
 from .scoring import quad_score as quad_score
@@ -33,15 +31,12 @@ from .t5.method import Prompting as Prompting
 from .t5.method import Training as Training
 from .t5.model import QuadModel as QuadModel
 from .t5.network import Network as Network
-from .t5.presets import PRESETS as PRESETS
 from .t5.presets import parse_switches as parse_switches
 from .t5.presets import preset_method as preset_method
 from .t5.prompts import Hint as Hint
 from .t5.stored import SHIPPED_T5 as SHIPPED_T5
-from .t5.stored import StoredModel as StoredModel
 from .t5.training import train_t5 as train_t5
 from .t5.training import train_t5_on_epochs as train_t5_on_epochs
 from .t5.voting import vote as vote
-from .terms import closest_pair as closest_pair
 from .terms import locate_pair as locate_pair
 from .terms import trim_span as trim_span

@@ -1,9 +1,23 @@
-"""Names of aspect categories."""
+"""Names of aspect categories, and of the fields that have them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from threeq.core import QuadExample
+
+_CHINESE_FIELDS = {"餐厅": "restaurant", "餐饮": "restaurant", "美食": "restaurant", "酒店": "hotel"}
+
+
+def known_field(asked: str | None, fields: Collection[str]) -> str | None:
+    """The one of a model's fields that is meant: "Restaurant" and "餐厅" find "restaurants"."""
+    if asked is None or asked in fields:
+        return asked
+    return next((field for field in fields if _plain(field) == _plain(asked)), None)
+
+
+def _plain(field: str) -> str:
+    name = field.strip().casefold().removesuffix("s")
+    return _CHINESE_FIELDS.get(name, name)
 
 
 def readable_category(name: str) -> str:

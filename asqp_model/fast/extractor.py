@@ -7,6 +7,7 @@ import numpy as np
 
 from threeq.core import Encoder, Encoding, Extraction, Floats, InputError, Quad, QuadExample, Query
 
+from ..categories import known_field
 from ..sentences import extract_by_sentence
 from .decoding import Labelling, decode
 from .heads import category_logits, pair_scores, standardised
@@ -14,7 +15,6 @@ from .spans import SpanTable
 
 _SENTENCES_AT_ONCE = 256
 _DECODED_AT_ONCE = 32  # the span head's memory grows with the words in a call
-_OTHER_FIELD_NAMES = {"餐厅": "restaurant", "餐饮": "restaurant", "美食": "restaurant", "酒店": "hotel"}
 
 
 class FastExtractor:
@@ -26,7 +26,6 @@ class FastExtractor:
         self._encoder, self._own_categories = encoder, categories
         self.folder = encoder.folder
         self._settings = encoder.manifest["heads"]["quads"]
-        self._known_fields = {_plain(field): field for field in self._settings["categories"]}
         self._labellings: dict[str | None, Labelling] = {}
 
     def extract(self, queries: Sequence[Query]) -> list[Extraction]:
@@ -48,7 +47,7 @@ class FastExtractor:
         return np.concatenate(rows)
 
     def _labelling(self, field: str | None) -> Labelling:
-        known = self._known_fields.get(_plain(field or ""))
+        known = known_field(field, self._settings["categories"])
         if known not in self._labellings:
             default = self._settings["categories"].get(known, self._settings["general_categories"])
             names = self._own_categories or default
@@ -59,7 +58,7 @@ class FastExtractor:
     def _sentence_quads(self, sentences: list[Query]) -> list[list[Quad]]:
         by_field = defaultdict(list)
         for sentence in sentences:
-            by_field[self._known_fields.get(_plain(sentence.field or ""))].append(sentence)
+            by_field[known_field(sentence.field, self._settings["categories"])].append(sentence)
         found: dict[Query, list[Quad]] = {}
         for field, same_field in by_field.items():
             for start in range(0, len(same_field), _SENTENCES_AT_ONCE):
@@ -82,8 +81,3 @@ class FastExtractor:
             states = np.concatenate([encoding.states for encoding in encodings[part]])
             quads += decode(texts[part], tokens, states, labelling, self._encoder.heads)
         return quads
-
-
-def _plain(field: str) -> str:
-    name = field.strip().casefold().removesuffix("s")
-    return _OTHER_FIELD_NAMES.get(name, name)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from threeq.core import MAX_TEXT_CHARS, Extraction, InputError, Quad, Query
 
-from ..categories import readable_category
+from ..categories import known_field, readable_category
 from ..sentences import extract_by_sentence
 from .labels import GENERAL
 from .model import QuadModel
@@ -56,12 +56,11 @@ class T5Extractor:
 
     def field_for(self, asked: str | None) -> str | None:
         """The model's field whose categories apply to a text of the field asked for, if one does."""
-        for field in self._fields:
-            if _plain(field) == _plain(asked or GENERAL):
-                return field
+        if field := known_field(asked, self._fields):
+            return field
         if GENERAL in self._fields:
             return GENERAL
-        return self._fields[0] if self._wanted or (asked is None and len(self._fields) == 1) else None
+        return self._fields[0] if self._wanted or (not asked and len(self._fields) == 1) else None
 
     def _refusal(self, text: str) -> str | None:
         if len(text) > MAX_TEXT_CHARS:
@@ -90,7 +89,3 @@ class T5Extractor:
             key = (quad.aspect, quad.opinion, category, quad.polarity)
             distinct.setdefault(key, quad.model_copy(update={"category": category}))
         return list(distinct.values())
-
-
-def _plain(field: str) -> str:
-    return field.strip().casefold().removesuffix("s")

@@ -22,7 +22,7 @@ from threeq.core import (
     write_model_card,
 )
 
-from ..categories import category_sets, readable_category
+from ..categories import category_sets, known_field, readable_category
 from ..scoring import quad_f1
 from ..sentences import sentence_examples
 from .labels import GENERAL, Fields
@@ -44,7 +44,7 @@ def train_t5(
 ) -> float:
     """Train into `folder`, or go on with the run that was killed there. Returns the dev F1."""
     vocabulary = Vocabulary(model_folder(method.training.base))
-    if unreadable := next((e.text for e in train if not vocabulary.can_read(e.text)), None):
+    if unreadable := next((e.text for e in (*train, *dev) if not vocabulary.can_read(e.text)), None):
         raise InputError(
             f"T5 reads English only, and cannot learn from {unreadable[:40]!r}. Remove such texts."
         )
@@ -125,7 +125,9 @@ def _with_known_categories(fields: Fields, known: Fields) -> Fields:
     completed = {}
     for field, names in fields.items():
         used = {readable_category(name) for name in names if name}
-        whole = {readable_category(name) for name in known.get(field, ()) if name}
+        whole = {
+            readable_category(name) for name in known.get(known_field(field, known) or field, ()) if name
+        }
         completed[field] = [*names, *sorted(whole - used)] if used and used <= whole else names
     return completed
 

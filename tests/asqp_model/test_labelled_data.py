@@ -1,7 +1,10 @@
+import json
 import random
 from collections import Counter
 
 import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
 
 from threeq.asqp_model import (
     extract_by_sentence,
@@ -15,6 +18,7 @@ from threeq.asqp_model import (
     sentence_examples,
     trim_span,
 )
+from threeq.asqp_model.categories import known_field
 from threeq.core import Analysis, InputError, Quad, QuadExample, Query, Span
 
 
@@ -40,6 +44,23 @@ def test_terms_match_whole_words_first_whatever_their_case_and_spacing():
     assert (aspect.text, opinion.text) == ("Rice", "ca n't be beat")
 
 
+@pytest.mark.parametrize(
+    ("text", "term", "found"),
+    [
+        ("It isn’t “new”", 'isn\'t "new"', "isn’t “new”"),
+        (r"in c:\temp", r"c:\temp", r"c:\temp"),
+        ('a 13" lid', r"13\"", '13"'),
+    ],
+)
+def test_quotes_and_backslashes_hide_no_term(text, term, found):
+    assert locate_pair(text, term, None)[0].text == found
+
+
+def test_terms_that_fill_a_long_text_are_placed():
+    aspect, opinion = locate_pair("tea, hot, " * 9_000 + "tea hot", "tea", "hot")
+    assert (aspect.start, opinion.start) == (90_000, 90_004)
+
+
 def test_trimming_keeps_offsets_true():
     text = "ok ~ too dear!! "
     assert trim_span(Span.of(text, 2, len(text))) == Span(text="too dear", start=5, end=13)
@@ -50,9 +71,12 @@ def test_trimming_keeps_offsets_true():
     ("line", "cause"),
     [
         ("no labels", "expected text####"),
-        ("soup####[['soup', 'food', 'positive']]", "expected text####"),
-        ("soup####__import__('os').getcwd()", "expected text####"),
-        ("soup####[['soup', 'food', 'great', 'NULL']]", "polarity 'great'"),
+        ("soup####[['soup', 'food', 'positive']]", "quad 1 is not four strings"),
+        ("soup####__import__('os').getcwd()", "not a list"),
+        ("soup####[[‘soup’, ‘food’, ‘positive’, ‘NULL’]]", "straight quotes"),
+        ("soup####[['soup', 'food', 'great', 'NULL']]", "polarity: .* not 'great'"),
+        (r"soup####[['soup', '\ud800', 'positive', 'NULL']]", "category: .* unicode"),
+        ('{"text": "soup", "quad": []}', "quads: Field required"),
         ("soup####[['bread', 'food', 'positive', 'NULL']]", "'bread' is not in the text"),
         ('{"text": "soup", "quads": [{"polarity": "good"}]}', "quads.0.aspect"),
         ('{"text": "soup"', "Invalid JSON"),
@@ -74,6 +98,44 @@ def test_results_can_be_corrected_and_read_back(tmp_path):
     first, second = read_quad_file(write(tmp_path, *(row.model_dump_json() for row in rows)), "shops")
     assert (first.field, first.quads[0].aspect) == ("cafes", Span(text="soup", start=4, end=8))
     assert second == QuadExample("Nothing", (), "shops")
+
+
+def test_a_correction_needs_no_offsets_and_moves_no_other_term(tmp_path):
+    kept = {"text": "rice", "start": 0, "end": 4}
+    quads = [
+        {"aspect": kept, "opinion": "burnt", "category": " food ", "polarity": "negative"},
+        {"aspect": {"text": " "}, "opinion": None, "category": " ", "polarity": "neutral"},
+    ]
+    line = json.dumps({"text": "rice, then rice burnt", "confidence": "n/a", "quads": quads * 2})
+    [example] = read_quad_file(write(tmp_path, line))
+    assert example.quads == (
+        Quad(aspect=kept, opinion=Span.of(example.text, 16, 21), category="food", polarity="negative"),
+        Quad(aspect=None, opinion=None, category=None, polarity="neutral"),
+    )
+
+
+@settings(max_examples=100, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.text(max_size=8), min_size=3, max_size=3))
+def test_any_stretch_of_a_text_can_be_its_term(parts):
+    text, term = "".join(parts), parts[1]
+    assume(term.strip())
+    [quad] = review(text, (term, "NULL")).quads
+    assert text[quad.aspect.start : quad.aspect.end] == quad.aspect.text != ""
+
+
+@pytest.mark.parametrize(
+    ("asked", "known"),
+    [
+        (" Hotel", "hotels"),
+        ("酒店", "hotels"),
+        ("餐饮", "餐饮"),
+        ("餐厅", "restaurants"),
+        ("cars", None),
+        (None, None),
+    ],
+)
+def test_a_field_is_known_by_its_other_names(asked, known):
+    assert known_field(asked, ["hotels", "restaurants", "餐饮"]) == known
 
 
 def test_review_types():
