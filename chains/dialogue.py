@@ -9,11 +9,9 @@ from threeq.memory import Conversation
 
 from .control import Control
 from .llm.client import LLM
-from .llm.endpoint import FREE_TEXT, AnswerForm, estimate_tokens
+from .llm.endpoint import FREE_TEXT, SMALLEST_CONTEXT, AnswerForm, estimate_tokens
 from .llm.faults import TooLongError
 from .llm.reply import Reply
-
-_SMALLEST_CONTEXT = 2048
 
 
 class Dialogue:
@@ -52,9 +50,9 @@ class Dialogue:
         messages = self._memory.messages(question)
         reply = self._llm.ask(messages, self._control, config, form, show if self._control.watch else None)
         self.usage += reply.usage
-        # Ollama makes room by dropping the oldest turn, which holds the text. Only the count shows it.
+        # A server may make room by dropping the oldest turn, which holds the text. Only the count shows it.
         shrank = 0 < reply.prompt_tokens < self._prompt_tokens
-        if shrank and sum(estimate_tokens(message.text) for message in messages) > _SMALLEST_CONTEXT:
+        if shrank and sum(estimate_tokens(message.text) for message in messages) > SMALLEST_CONTEXT:
             raise TooLongError("the server dropped the start of the dialogue")
         self._prompt_tokens, self.last_reply = reply.prompt_tokens, reply
         turn = Turn(question=question, answer=reply.text)

@@ -32,11 +32,9 @@ FOLLOW_UP = "So what is the sentiment polarity? Answer with one word only: posit
 
 
 class LLMReader(Reader[Query]):
-    """`follow_up` and `dialogue_memory` can be switched off for the paper's set-up and its ablation."""
+    """`dialogue_memory` can be switched off for an ablation of 3Q."""
 
-    def __init__(
-        self, llm: LLM, method: str = "3q", *, follow_up: bool = True, dialogue_memory: bool = True
-    ) -> None:
+    def __init__(self, llm: LLM, method: str = "3q", *, dialogue_memory: bool = True) -> None:
         if method not in METHODS:
             raise InputError(f"there is no method {method!r}; choose one of {', '.join(METHODS)}.")
         if method != "3q" and not dialogue_memory:
@@ -44,8 +42,7 @@ class LLMReader(Reader[Query]):
         super().__init__(llm.concurrency)
         self.llm, self.method, self.name = llm, method, method
         self._chain = METHODS[method] if dialogue_memory else three_q_without_memory
-        self._follow_up = follow_up
-        self._needs_target = method == "thor"
+        self._warned: set[str] = set()
 
     @property
     def InputType(self) -> type[Query]:  # noqa: N802
@@ -56,7 +53,8 @@ class LLMReader(Reader[Query]):
     ) -> Analysis:
         """Ask about one text, after the `similar` past cases. A fault of this text alone is its `error`."""
         control.check()
-        self._note_missing_target(query)
+        if self.method == "thor" and not query.target:
+            self._warn_once("THOR has no target for a text, so it asks about the sentence.")
         room = self.llm.endpoint.room_for_prompt() - estimate_tokens(query.text)
         cases, past = as_turns(similar, room, with_reasoning=self.method == "3q")
         dialogue = Dialogue(query, self.llm, control, cases, past)
@@ -65,6 +63,8 @@ class LLMReader(Reader[Query]):
             verdict = {"polarity": self._polarity(dialogue, config), "decided_by": self.llm.name}
             return dialogue.analysis().model_copy(update=verdict)
         except RowError as error:
+            if dialogue.last_reply.ending == "length" and not dialogue.last_reply.text:
+                self._warn_once(f"{self.llm.name} ran out of tokens while thinking. Raise --max-tokens.")
             if not isinstance(error, TooLongError) or not (cases or width(query.text) > SHORTEST_PIECE):
                 return dialogue.analysis().model_copy(update={"error": f"{self.llm.name}: {error}"})
 
@@ -84,19 +84,17 @@ class LLMReader(Reader[Query]):
 
     def _polarity(self, dialogue: Dialogue, config: RunnableConfig | None) -> Polarity:
         reply = dialogue.last_reply
-        if not (label := _label(reply)) and self._follow_up:
+        if not (label := _label(reply)):
             reply = dialogue.ask(FOLLOW_UP, config, form=AnswerForm(POLARITIES))
             label = _label(reply)
         if not label:
             raise RowError(ENDINGS.get(reply.ending) or f"no polarity in its answer {reply.text[:200]!r}")
         return label
 
-    def _note_missing_target(self, query: Query) -> None:
-        if self._needs_target and not query.target:
-            self._needs_target = False
-            logging.getLogger("threeq").warning(
-                "THOR has no target for a text, so it asks about the sentence."
-            )
+    def _warn_once(self, warning: str) -> None:
+        if warning not in self._warned:
+            self._warned.add(warning)
+            logging.getLogger("threeq").warning(warning)
 
 
 def _label(reply: Reply) -> Polarity | None:

@@ -8,6 +8,8 @@ from langchain_core.runnables import Runnable, RunnableConfig
 from threeq.core import Query
 
 from .dialogue import Dialogue
+from .llm.faults import RowError
+from .llm.reply import ENDINGS
 
 
 class Step(Runnable[Dialogue, Dialogue]):
@@ -34,5 +36,8 @@ class Step(Runnable[Dialogue, Dialogue]):
     def _ask(self, dialogue: Dialogue, config: RunnableConfig) -> Dialogue:
         if self.alone:
             dialogue.forget()
-        dialogue.ask(self.question(dialogue.query, dialogue.answers), config, name=self.name)
+        reply = dialogue.ask(self.question(dialogue.query, dialogue.answers), config, name=self.name)
+        # The next step would build on nothing. After the last, the follow-up question may still get a label.
+        if self.name != "how" and not reply.text and reply.ending in ENDINGS:
+            raise RowError(ENDINGS[reply.ending])
         return dialogue

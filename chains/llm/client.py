@@ -2,15 +2,14 @@
 
 import hashlib
 import json
-import random
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
+from dataclasses import dataclass
 from typing import Any, Protocol
 
-from langchain_core.messages import BaseMessage, HumanMessage
+from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage, HumanMessage
 from langchain_core.runnables import RunnableConfig
-from tenacity import RetryCallState, Retrying, retry_if_exception_type
 
 from threeq.core import ModelError, ThreeqError
 
@@ -19,11 +18,8 @@ from ..labels import without_thinking
 from .endpoint import FREE_TEXT, AnswerForm, Endpoint
 from .faults import PassingError, RejectedError, RowError, classify
 from .reply import Reply
+from .retries import retrying
 
-ATTEMPTS = 7
-FIRST_WAIT = 0.5  # seconds; it doubles each time
-_LONGEST_WAIT = 60
-_RATE_LIMITED_ATTEMPTS = 20
 _SUSPECT_FAULTS = 20  # rows that fail one after another before the model itself is doubted
 _JOURNAL_FORMAT = 1
 _HARMLESS_QUESTION = 'Given the sentence "Hello.", what is the sentiment polarity towards it?'
@@ -36,6 +32,15 @@ class Journal(Protocol):
 
     def get(self, key: str, /) -> str | None: ...
     def __setitem__(self, key: str, value: str, /) -> None: ...
+
+
+@dataclass(frozen=True)
+class _Call:
+    messages: Sequence[BaseMessage]
+    control: Control
+    config: RunnableConfig | None = None
+    form: AnswerForm = FREE_TEXT
+    watch: Watch | None = None
 
 
 class LLM:
@@ -55,8 +60,8 @@ class LLM:
         watch: Watch | None = None,
     ) -> Reply:
         """Raises RowError if only this call is at fault, and ModelError if the run must stop."""
-        call = [_JOURNAL_FORMAT, self.endpoint.identity, repr(form), [(m.type, m.content) for m in messages]]
-        key = hashlib.sha256(json.dumps(call).encode()).hexdigest()
+        asked = [_JOURNAL_FORMAT, self.endpoint.identity, repr(form), [(m.type, m.content) for m in messages]]
+        key = hashlib.sha256(json.dumps(asked).encode()).hexdigest()
         if self._journal is not None and (kept := self._journal.get(key)):
             return Reply.model_validate_json(kept)
         replies_seen: list[int] = []
@@ -65,7 +70,7 @@ class LLM:
             replies_seen.append(self._replies)
             # The reply is kept before its slot is freed, so a kill loses only the calls in flight.
             with self._slots:
-                reply = self._call(messages, control, config, form, watch)
+                reply = self._negotiate(_Call(messages, control, config, form, watch))
                 if self._journal is not None:
                     self._journal[key] = reply.model_dump_json()
                 return reply
@@ -73,32 +78,26 @@ class LLM:
         def others_get_through() -> bool:
             return self._replies > replies_seen[-2]
 
-        def give_up(state: RetryCallState) -> bool:
-            patient = (
-                state.attempt_number >= ATTEMPTS and _fault(state).status == 429 and others_get_through()
-            )
-            return state.attempt_number >= (_RATE_LIMITED_ATTEMPTS if patient else ATTEMPTS)
-
-        retrying = Retrying(
-            control.sleep, give_up, _back_off, retry_if_exception_type(PassingError), reraise=True
-        )
         try:
-            return retrying(attempt)
+            return retrying(control.sleep, others_get_through)(attempt)
         except PassingError as error:
             cause = f"failed {len(replies_seen)} times in a row ({error})"
             if others_get_through() or self._answers_at_all(control):
                 raise RowError(f"the call {cause}") from error
-            self._replies = 0
+            self._replies = 0  # the next run hears at once if the server is still gone
             raise self._stop(control, f"{cause}. {_advice(error)}") from error
         except RowError as error:
-            # Spent credit, a missing chat template or too high a --max-tokens looks like a bad row.
-            self._faults_since_reply += 1
-            if self._faults_since_reply >= _SUSPECT_FAULTS:
-                self._faults_since_reply = 0
-                if not self._answers_at_all(control):
-                    cause = f"rejects every text ({error}). Mend that, then run this again."
-                    raise self._stop(control, cause) from error
+            self._doubt_the_model(error, control)
             raise
+
+    def _doubt_the_model(self, error: RowError, control: Control) -> None:
+        """Spent credit, a missing chat template or too high a --max-tokens looks like many bad rows."""
+        self._faults_since_reply += 1
+        if self._faults_since_reply >= _SUSPECT_FAULTS:
+            self._faults_since_reply = 0
+            if not self._answers_at_all(control):
+                cause = f"rejects every text ({error}). Mend that, then run this again."
+                raise self._stop(control, cause) from error
 
     def _stop(self, control: Control, cause: str) -> ModelError:
         control.stop(error := ModelError(f"{self.endpoint.place} {cause}"))
@@ -108,71 +107,50 @@ class LLM:
         """With no other call to go by, this tells a text that breaks the server from an outage."""
         try:
             with self._slots:
-                self._call([HumanMessage(_HARMLESS_QUESTION)], control, None, FREE_TEXT, None)
+                self._negotiate(_Call([HumanMessage(_HARMLESS_QUESTION)], control))
         except (PassingError, RowError):
             return False
         return True
 
-    def _call(
-        self,
-        messages: Sequence[BaseMessage],
-        control: Control,
-        config: RunnableConfig | None,
-        form: AnswerForm,
-        watch: Watch | None,
-    ) -> Reply:
+    def _negotiate(self, call: _Call) -> Reply:
+        """Send the call, and again without any option that the model rejects."""
         try:
             while True:
-                control.check()
-                options = self.endpoint.options(form)
+                call.control.check()
+                options = self.endpoint.options(call.form)
                 try:
-                    return self._send(messages, control, config, options, watch)
+                    reply = self.endpoint.reply(call.messages, self._send(call, options))
                 except RejectedError as error:
                     if not self.endpoint.gives_way(options, str(error), reached=self._replies > 0):
                         raise
+                else:
+                    self._replies += 1
+                    self._faults_since_reply = 0
+                    return reply
         except ThreeqError as error:
-            control.stop(error)
+            call.control.stop(error)
             raise
 
-    def _send(
-        self,
-        messages: Sequence[BaseMessage],
-        control: Control,
-        config: RunnableConfig | None,
-        options: dict[str, Any],
-        watch: Watch | None,
-    ) -> Reply:
+    def _send(self, call: _Call, options: dict[str, Any]) -> AIMessage:
         chat = self.endpoint.chat
         try:
-            if watch is None:
-                message = chat.invoke(messages, config, **options)
-            else:
-                for number, chunk in enumerate(chat.stream(messages, config, **options)):
-                    control.check()
-                    message = message + chunk if number else chunk  # type: ignore[assignment]
-                    watch(without_thinking(message.text))
+            if call.watch is None:
+                return chat.invoke(call.messages, call.config, **options)
+            message = AIMessageChunk(content="")
+            for chunk in chat.stream(call.messages, call.config, **options):
+                call.control.check()
+                # A model that cannot stream gives one whole message.
+                message = message + chunk if isinstance(chunk, AIMessageChunk) else chunk
+                call.watch(without_thinking(message.text))
+            return message
         except (ThreeqError, RowError, CancelledError):
             raise
         except Exception as error:
             # Someone who is watching would rather hear at once that the server is gone.
-            raise classify(error, self.endpoint, reached=self._replies > 0 and watch is None) from error
-        self._replies += 1
-        self._faults_since_reply = 0
-        return Reply.of(message)
-
-
-def _fault(state: RetryCallState) -> PassingError:
-    fault = state.outcome and state.outcome.exception()
-    assert isinstance(fault, PassingError)
-    return fault
-
-
-def _back_off(state: RetryCallState) -> float:
-    doubled: float = FIRST_WAIT * 2 ** (state.attempt_number - 1) * random.uniform(0.75, 1.25)
-    return min(max(doubled, _fault(state).retry_after), _LONGEST_WAIT)
+            raise classify(error, self.endpoint, reached=self._replies > 0 and not call.watch) from error
 
 
 def _advice(error: PassingError) -> str:
     if error.status == 429:
         return "Wait or lower --concurrency, then run this again."
-    return "Check the server, or raise --timeout if it is only slow; then run this again."
+    return "Check the server, or lower --concurrency or raise --timeout if it is busy; then run this again."

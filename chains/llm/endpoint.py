@@ -5,7 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, BaseMessage
 
+from .reply import Reply
+
+SMALLEST_CONTEXT = 2048  # of any server's defaults; the others are multiples of it
 _QUESTION_TOKENS = 150
 
 
@@ -53,6 +57,10 @@ class Endpoint:
     def options(self, form: AnswerForm) -> dict[str, Any]:
         """Arguments for one call."""
         return {}
+
+    def reply(self, messages: Sequence[BaseMessage], answer: AIMessage) -> Reply:
+        """Raises if the answer shows a fault that the server did not report as one."""
+        return Reply.of(answer)
 
     def gives_way(self, options: dict[str, Any], complaint: str, reached: bool) -> bool:
         """Whether a call that was rejected for its `options` will now be sent with others."""

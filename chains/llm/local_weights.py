@@ -1,6 +1,7 @@
 """Loading a chat or seq2seq model, or a PEFT adapter with its base."""
 
 import json
+import logging
 import warnings
 from pathlib import Path
 from typing import Any
@@ -14,15 +15,21 @@ _DATA_ONLY = {"local_files_only": True, "trust_remote_code": False}
 # T5 has no table of positions to run out of, but it was trained on nothing longer.
 _UNSTATED_CONTEXT = 2048
 
+# transformers takes every T5's embeddings for tied, warns that Flan-T5's are not, and leaves them be.
+# Its other warnings stay, since they tell of weights that a checkpoint lacks.
+logging.getLogger("transformers.modeling_utils").addFilter(
+    lambda record: "we will NOT tie them" not in record.getMessage()
+)
+
 
 def load_language_model(folder: Path, device: torch.device | None = None) -> tuple[Any, Any]:
     """The model and its tokenizer. Unless a `device` is named, the layers are spread over all GPUs."""
-    transformers.logging.disable_progress_bar()
     adapter_config = folder / "adapter_config.json"
     with loading(folder):
         base = folder
         if adapter_config.exists():
             base = model_folder(json.loads(adapter_config.read_text("utf-8"))["base_model_name_or_path"])
+        transformers.logging.disable_progress_bar()  # not sooner: it hides a download's bar too
         model = _load_base(base, device)
         if adapter_config.exists():
             model = _merge_adapter(model, folder)

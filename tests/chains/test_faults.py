@@ -1,8 +1,9 @@
 import threading
 import time
+from email.utils import formatdate
 
 import pytest
-from scripted_server import DROP, Fault, ScriptedServer, by_keyword
+from scripted_server import DROP, Answer, Fault, ScriptedServer, by_keyword
 
 from threeq.chains import Control, LLMReader, open_llm
 from threeq.core import InputError, ModelError, Query
@@ -24,7 +25,16 @@ def reader(server, method="3q", **options):
     return LLMReader(open_llm("scripted", server.url, **options), method)
 
 
-@pytest.mark.parametrize("fault", [Fault(429), Fault(500), Fault(503), DROP])
+@pytest.mark.parametrize(
+    "fault",
+    [
+        Fault(429),
+        Fault(503),
+        DROP,
+        Fault(500, "Context size has been exceeded."),
+        Answer("Negative", "abort"),
+    ],
+)
 def test_a_passing_fault_is_retried_with_back_off(fault, waits):
     with ScriptedServer(lambda call: fault if call.number <= 6 else by_keyword(call)) as server:
         result = reader(server).invoke(TEXTS[0])
@@ -39,11 +49,19 @@ def test_one_failed_call_costs_one_more_call():
     assert len(server.calls) == 31
 
 
-def test_retry_after_is_obeyed(waits):
-    slow_down = Fault(429, headers={"retry-after": "9"})
+@pytest.mark.parametrize(
+    "headers",
+    [
+        lambda: {"retry-after": "300"},
+        lambda: {"retry-after-ms": "300000"},
+        lambda: {"retry-after": formatdate(time.time() + 300, usegmt=True)},
+    ],
+)
+def test_retry_after_is_obeyed(headers, waits):
+    slow_down = Fault(429, headers=headers())
     with ScriptedServer(lambda call: slow_down if call.number == 1 else "neutral") as server:
         reader(server).invoke(TEXTS[0])
-    assert waits == [9]
+    assert waits == [pytest.approx(300, abs=100)]
 
 
 def test_a_call_that_hangs_times_out_and_is_retried():
@@ -68,6 +86,8 @@ def test_a_call_that_hangs_times_out_and_is_retried():
         (Fault(404, "The model `scripted` does not exist"), "Check --model"),
         (Fault(400, "model 'scripted' not found"), "Check --model"),
         (Fault(429, "You exceeded your quota", "insufficient_quota"), "Add credit"),
+        (Fault(429, "Limit reached", "project_spend_limit_exceeded"), "raise the limit"),
+        (Fault(429, "Requests per day", headers={"retry-after": "7200"}), "wait of 120 minutes"),
         (Fault(307, headers={"location": "/elsewhere"}), "final address"),
     ],
 )
@@ -167,7 +187,20 @@ def test_openai_gets_its_key_and_its_own_dialect(monkeypatch):
             open_llm("openai:some-gpt")
     follow_up = server.calls[1]
     assert follow_up.headers["authorization"] == "Bearer meant-for-openai"
-    assert follow_up.body.keys() == {"model", "messages", "stream", "temperature", "max_completion_tokens"}
+    options = {"stream", "temperature", "max_completion_tokens", "response_format"}
+    assert follow_up.body.keys() == {"model", "messages", *options}
+
+
+def test_an_openai_model_without_structured_output_is_followed_up_in_words(monkeypatch):
+    def script(call):
+        if "response_format" in call.body:
+            return Fault(400, "Invalid parameter: 'response_format'")
+        return "neutral" if "one word" in call.question else "Hm."
+
+    monkeypatch.setenv("OPENAI_API_KEY", "meant-for-openai")
+    with ScriptedServer(script) as server:
+        monkeypatch.setattr("threeq.chains.llm.names.OPENAI_URL", server.url)
+        assert LLMReader(open_llm("openai:some-gpt"), "direct").invoke(TEXTS[0]).polarity == "neutral"
 
 
 def test_a_key_that_the_server_echoes_is_not_shown(monkeypatch):
@@ -222,7 +255,9 @@ def test_the_journal_serves_only_the_very_same_call():
         assert reader(server, journal=journal, max_tokens=99).invoke(TEXTS[0]).usage.calls == 3
 
 
-@pytest.mark.parametrize("text", ["The temperature", "This model does not exist", "Invalid API key"])
+@pytest.mark.parametrize(
+    "text", ["The temperature", "This model does not exist", "Invalid API key", "insufficient_quota"]
+)
 def test_a_complaint_that_quotes_a_text_changes_no_option_and_stops_no_run(text):
     queries = [TEXTS[0], Query(f"{text}, poison."), TEXTS[1]]
     with ScriptedServer(lambda call: Fault(400, call.text) if "poison" in call.text else "neutral") as server:

@@ -1,5 +1,7 @@
 """Models in process. The chat model is tiny and random: these tests show plumbing, not quality."""
 
+import logging
+
 import pytest
 import torch
 import transformers
@@ -96,7 +98,12 @@ def test_a_folder_with_an_adapter_runs_on_its_base(tiny, tmp_path):
         reader(tmp_path)
 
 
-def test_a_seq2seq_model_answers_and_says_what_it_cannot_read():
+def test_a_cached_seq2seq_model_loads_quietly_answers_and_says_what_it_cannot_read(monkeypatch, caplog):
+    model_folder("google/flan-t5-small")
+    monkeypatch.setattr("socket.socket.connect", lambda *_: pytest.fail("it used the network"))
+    monkeypatch.setattr(logging.getLogger("transformers"), "propagate", True)
+    caplog.set_level(logging.WARNING, "transformers")
     results = reader("google/flan-t5-small", "3q").batch([Query("I love this wonderful phone."), QUERIES[2]])
+    assert not caplog.records
     assert results[0].polarity == "positive"
     assert results[1].polarity is None and "no Chinese" in results[1].error

@@ -104,20 +104,37 @@ def test_an_unreadable_answer_gets_one_constrained_follow_up(how):
     assert "structured_outputs" not in server.calls[2].body
 
 
+def test_ollamas_follow_up_is_held_to_a_schema():
+    def script(call):
+        return Answer("Hm." if call.number == 1 else '{"answer": "negative"}', fingerprint="fp_ollama")
+
+    with ScriptedServer(script) as server:
+        assert reader(server, "direct").invoke(PEN).polarity == "negative"
+    schema = server.calls[1].body["response_format"]["json_schema"]["schema"]
+    assert schema["properties"]["answer"]["enum"] == ["negative", "neutral", "positive"]
+
+
 @pytest.mark.parametrize(
-    ("answer", "follow_up", "calls", "cause"),
+    ("answer", "cause"),
     [
-        ("", True, 4, "no polarity"),
-        ("Bananas.", False, 3, "Bananas"),
-        (Answer("", "content_filter"), True, 4, "content filter"),
-        (Answer("<think>positive, or", "length"), True, 4, "--max-tokens"),
+        ("", "no polarity"),
+        ("Bananas.", "Bananas"),
+        (Answer("", "content_filter"), "content filter"),
+        (Answer("<think>positive, or", "length"), "--max-tokens"),
     ],
 )
-def test_then_it_is_an_error_and_never_a_default(answer, follow_up, calls, cause):
-    with ScriptedServer(lambda call: answer) as server:
-        result = reader(server, follow_up=follow_up).invoke(PEN)
-    assert (result.polarity, result.decided_by, len(server.calls)) == (None, None, calls)
+def test_then_it_is_an_error_and_never_a_default(answer, cause):
+    with ScriptedServer(lambda call: answer if call.number > 2 else "Hm.") as server:
+        result = reader(server).invoke(PEN)
+    assert (result.polarity, result.decided_by, len(server.calls)) == (None, None, 4)
     assert cause in result.error
+
+
+def test_a_model_that_thinks_its_tokens_away_is_not_asked_on_and_the_user_hears_at_once(caplog):
+    with ScriptedServer(lambda call: Answer("", "length")) as server:
+        results = reader(server, concurrency=1).batch([PEN, Query("Fine.")])
+    assert len(server.calls) == 2 and all("--max-tokens" in result.error for result in results)
+    assert caplog.text.count("while thinking") == 1
 
 
 def test_thinking_is_neither_kept_nor_sent_back():
@@ -127,17 +144,22 @@ def test_thinking_is_neither_kept_nor_sent_back():
     assert "think" not in str(server.calls[2].messages)
 
 
-def overflowing(limit):
-    def script(call):
-        too_long = len("".join(contents(call))) > limit
-        return Fault(400, "This model's maximum context length is 9 tokens") if too_long else by_keyword(call)
+OVERFLOWS = {
+    "vLLM": Fault(400, "This model's maximum context length is 9 tokens"),
+    "llama.cpp": Fault(400, "request (831 tokens) exceeds the available context size (512 tokens)"),
+    "OpenAI": Fault(429, "Request too large for gpt on tokens per min (TPM)", "rate_limit_exceeded"),
+    "Ollama": Answer("neutral", prompt_tokens=100, fingerprint="fp_ollama"),
+}
 
-    return script
+
+def overflowing(limit, server="vLLM"):
+    return lambda call: OVERFLOWS[server] if len("".join(contents(call))) > limit else by_keyword(call)
 
 
-def test_a_text_that_overflows_the_context_is_read_whole_in_pieces():
+@pytest.mark.parametrize("kind", OVERFLOWS)
+def test_a_text_that_overflows_the_context_is_read_whole_in_pieces(kind):
     text = "We walked on. " * 200 + "The soup was bad."
-    with ScriptedServer(overflowing(1500)) as server:
+    with ScriptedServer(overflowing(1500, kind)) as server:
         result = reader(server).invoke(Query(text))
     pieces = [t.question.split('"')[1] for t in result.dialogue if "crucial" in t.question]
     assert len(pieces) > 1 and "".join(pieces) == text == result.text
@@ -155,6 +177,17 @@ def test_a_server_that_silently_drops_the_text_is_noticed():
 
     with ScriptedServer(like_ollama) as server:
         assert reader(server).invoke(Query("Bad. " + "We walked on. " * 570)).polarity == "negative"
+
+
+def test_a_chinese_text_that_fills_ollamas_context_is_read_in_pieces():
+    def script(call):
+        size = len(call.question)
+        return Answer("neutral" if size > 2048 else by_keyword(call), "stop", min(size, 2048), 0, "fp_ollama")
+
+    with ScriptedServer(script) as server:
+        assert (
+            reader(server, "direct").invoke(Query("太差了。" + "我们继续走。" * 400)).polarity == "negative"
+        )
 
 
 def case(text, polarity, how="It is negative.", why="Because."):
@@ -189,6 +222,8 @@ def test_any_langchain_chat_model_will_do():
     model = FakeListChatModel(responses=["The pen.", "It leaks.", "负面。"])
     result = LLMReader(open_llm(model)).invoke(PEN)
     assert (result.why, result.polarity, result.decided_by) == ("It leaks.", "negative", "FakeListChatModel")
+    model.disable_streaming = True
+    assert list(LLMReader(open_llm(model)).stream(PEN))[-1].polarity == "negative"
 
 
 def test_streaming_shows_the_answers_grow():

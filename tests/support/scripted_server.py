@@ -47,6 +47,7 @@ class Answer:
     finish_reason: str = "stop"
     prompt_tokens: int | None = None
     pause: float = 0  # seconds between streamed words
+    fingerprint: str | None = None
 
 
 @dataclass
@@ -139,6 +140,7 @@ class _Handler(BaseHTTPRequestHandler):
         written = len(answer.text.split())
         usage = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
         head = {"id": f"call-{call.number}", "created": 0, "model": call.body["model"]}
+        head["system_fingerprint"] = answer.fingerprint
         ending = {"index": 0, "finish_reason": answer.finish_reason}
         if not call.body.get("stream"):
             choice = ending | {"message": {"role": "assistant", "content": answer.text}}
