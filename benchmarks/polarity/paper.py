@@ -22,11 +22,16 @@ _LLM_FIGURES = {
     ("3q", "fine-tuned"): "91.30 92.17 94.16 94.53, 93.47 93.71 95.39 95.26, "
     "94.01 93.06 95.66 94.83, 93.61 92.74 95.60 94.67",
 }
-_ENCODER_FIGURES = {"DistilBERT": "69.13 76.79 74.94 82.50", "BERT-SPC": "69.97 78.20 76.42 83.09"}
+_ENCODER_FIGURES = {
+    "DistilBERT zero-shot": "42.85 14.92 48.31 14.68",
+    "BERT-SPC zero-shot": "50.85 29.86 55.22 31.00",
+    "DistilBERT fine-tuned": "69.13 76.79 74.94 82.50",
+    "BERT-SPC fine-tuned": "69.97 78.20 76.42 83.09",
+}
 
 
 def quoted_figures(methods: Container[str]) -> str:
-    """Those of 3Q, of the baselines among `methods`, and of the fine-tuned encoders."""
+    """Those of 3Q, of the baselines among `methods`, and of the encoders."""
     rows = [
         {"method": method, "setting": setting, **dict(zip(_MODELS, map(_cell, each.split(",")), strict=True))}
         for (method, setting), each in _LLM_FIGURES.items()
@@ -36,7 +41,7 @@ def quoted_figures(methods: Container[str]) -> str:
     return (
         "Quoted from Cheng et al. 2024, Tables 2 and 3, and not measured here. "
         "F1 / neutral F1 on the whole test set (and on its implicit rows):\n\n"
-        f"{markdown_table(rows)}\n\nFine-tuned encoders, also quoted: {encoders}."
+        f"{markdown_table(rows)}\n\nEncoders, also quoted: {encoders}."
     )
 
 
