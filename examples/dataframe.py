@@ -20,7 +20,7 @@ reviews = pd.DataFrame(
 )
 
 # An empty cell gets a result too, with an `error`, so the results line up with the rows.
-results = threeq.Analyzer(quads=True).batch(reviews["review"].fillna("").tolist())
+results = threeq.Analyzer(quads=True).batch(reviews["review"].tolist())
 reviews["polarity"] = [result.polarity for result in results]
 reviews["confidence"] = [result.confidence for result in results]
 

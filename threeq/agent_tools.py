@@ -1,17 +1,16 @@
 """threeq as LangChain tools."""
 
 import asyncio
-import inspect
 from typing import Any
 
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
-from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from threeq.chains import Workers
 from threeq.core import ThreeqError
 
+from .actions import Action, error_line
 from .analyzing.checks import settings_from
-from .toolbox import Action, Toolbox, describe
+from .toolbox import Toolbox
 
 
 def tools(**options: Any) -> list[BaseTool]:
@@ -27,35 +26,20 @@ def tools(**options: Any) -> list[BaseTool]:
 def _as_tool(action: Action) -> BaseTool:
     async def answer(*args: Any, **kwargs: Any) -> dict[str, Any]:
         try:
-            return (await action(*args, **kwargs)).model_dump(mode="json")
+            return (await action.run(*args, **kwargs)).model_dump(mode="json")
         except ThreeqError as error:
-            raise ToolException(f"Error: {error}") from error
+            raise ToolException(error_line(error)) from error
 
     def answer_blocking(*args: Any, **kwargs: Any) -> dict[str, Any]:
         # In a thread, since the caller's own may be running an event loop, as a notebook's does.
         return Workers(1).submit(lambda: asyncio.run(answer(*args, **kwargs))).result()
 
     return StructuredTool(
-        name=action.__name__,
-        description=describe(action),
-        args_schema=_arguments(action),
+        name=action.name,
+        description=action.description,
+        args_schema=action.arguments,
         func=answer_blocking,
         coroutine=answer,
         handle_tool_error=True,
-        handle_validation_error=_explain,
+        handle_validation_error=error_line,
     )
-
-
-def _arguments(action: Action) -> type[BaseModel]:
-    """LangChain's own inferred schema would drop a misspelt argument in silence."""
-    parameters: dict[str, Any] = {
-        name: (parameter.annotation, ... if parameter.default is parameter.empty else parameter.default)
-        for name, parameter in inspect.signature(action).parameters.items()
-    }
-    return create_model(action.__name__, __config__=ConfigDict(extra="forbid"), **parameters)
-
-
-def _explain(error: Exception) -> str:
-    assert isinstance(error, ValidationError)
-    faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
-    return f"Error: wrong arguments ({faults}). Mend them and call again."

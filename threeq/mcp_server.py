@@ -1,47 +1,63 @@
 """threeq as an MCP server."""
 
-import functools
 from importlib.metadata import version
 from typing import Any
 
-from mcp.server.mcpserver import MCPServer
-from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
-from pydantic import BaseModel
+from mcp import MCPError, types
+from mcp.server import Server
+from mcp.server.stdio import stdio_server
+from pydantic import ValidationError
 
 from threeq.core import ThreeqError
-from threeq.memory import CaseRecord
 
+from .actions import Action, error_line
 from .settings import Settings
-from .toolbox import Action, Toolbox, describe
+from .toolbox import Toolbox
 
 
-def mcp_server(settings: Settings) -> MCPServer[Any]:
-    """While it runs over stdio, the SDK turns anything else that is printed to standard error."""
-    toolbox = Toolbox(settings)
-    if settings.memory is not None:
-        # A mistyped folder is for the user to mend, not the agent.
-        CaseRecord(settings.memory, read_only=True)
-    server: MCPServer[Any] = MCPServer(
+async def serve(settings: Settings) -> None:
+    """Until standard input ends. Meanwhile the SDK turns anything else that is printed to standard error."""
+    server = mcp_server(settings)
+    async with stdio_server() as streams:
+        await server.run(*streams, server.create_initialization_options())
+
+
+def mcp_server(settings: Settings) -> Server[Any]:
+    actions = {action.name: action for action in Toolbox(settings).actions}
+
+    async def list_tools(*_: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[*map(_listing, actions.values())])
+
+    async def call_tool(_: object, call: types.CallToolRequestParams) -> types.CallToolResult:
+        if call.name not in actions:
+            raise MCPError(types.INVALID_PARAMS, f"no such tool; there are {', '.join(actions)}")
+        return await _answer(actions[call.name], call.arguments or {})
+
+    return Server(
         "threeq",
-        instructions="Reads the sentiment and opinions that English and Chinese texts state or imply.",
         version=version("threeq"),
-        log_level="WARNING",
+        instructions="Reads the sentiment and opinions that English and Chinese texts state or imply.",
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
     )
-    for action in toolbox.actions:
-        hints = ToolAnnotations(read_only_hint=True)
-        server.add_tool(_with_tool_errors(action), description=describe(action), annotations=hints)
-    return server
 
 
-def _with_tool_errors(action: Action) -> Action:
-    """Only a ToolError's message reaches the client."""
+def _listing(action: Action) -> types.Tool:
+    return types.Tool(
+        name=action.name,
+        description=action.description,
+        input_schema=action.arguments.model_json_schema(),
+        output_schema=action.answer.model_json_schema(),
+        annotations=types.ToolAnnotations(read_only_hint=True),
+    )
 
-    @functools.wraps(action)
-    async def answer(**arguments: Any) -> BaseModel:
-        try:
-            return await action(**arguments)
-        except ThreeqError as error:
-            raise ToolError(str(error)) from error
 
-    return answer
+async def _answer(action: Action, arguments: dict[str, Any]) -> types.CallToolResult:
+    try:
+        answer = await action.run(**dict(action.arguments.model_validate(arguments)))
+    except (ValidationError, ThreeqError) as error:
+        return types.CallToolResult(content=[types.TextContent(text=error_line(error))], is_error=True)
+    return types.CallToolResult(
+        content=[types.TextContent(text=answer.model_dump_json())],
+        structured_content=answer.model_dump(mode="json"),
+    )

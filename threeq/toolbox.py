@@ -4,7 +4,6 @@ The methods' docstrings and argument descriptions are what the agent's model rea
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -12,7 +11,9 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from threeq.core import InputError, ModelError, Polarity, Quad, Query, RecalledCase, ThreeqError
+from threeq.memory import CaseRecord
 
+from .actions import Action
 from .analyzer import Analyzer
 from .analyzing.inputs import as_query
 from .settings import Settings
@@ -24,7 +25,6 @@ Subject = Annotated[
     str | None, Field(description='What the text is about, if known, such as "restaurants" or "laptops".')
 ]
 CaseCount = Annotated[int, Field(ge=1, le=20, description="How many cases to return.")]
-Action = Callable[..., Awaitable[BaseModel]]
 _CASE_CHARS = 1000
 
 
@@ -50,14 +50,12 @@ class Cases(BaseModel):
     cases: list[PastCase]
 
 
-def describe(action: Action) -> str:
-    return " ".join(str(action.__doc__).split())
-
-
 class Toolbox:
     """A call that cannot be answered raises ThreeqError, whose message says what to mend."""
 
     def __init__(self, settings: Settings) -> None:
+        if settings.memory is not None:
+            CaseRecord(settings.memory, read_only=True)  # a mistyped folder is not for the agent to mend
         # Two analyzers, so that quads cost no LLM call and a polarity does not wait for an extractor.
         self._quads = Analyzer(
             quads=True, extractor=settings.extractor, orders=settings.orders, categories=settings.categories
@@ -69,12 +67,9 @@ class Toolbox:
         self._polarity = Analyzer.from_settings(self._settings, read_only_memory=True)
         is_local = not self._polarity.models.has_llm or str(settings.model).startswith("hf:")
         self._timeout = None if is_local else settings.timeout
-
-    @property
-    def actions(self) -> list[Action]:
-        if self._settings.memory is None:
-            return [self.analyze_sentiment, self.extract_quads]
-        return [self.analyze_sentiment, self.extract_quads, self.recall_cases]
+        self.actions = [Action(self.analyze_sentiment), Action(self.extract_quads)]
+        if settings.memory is not None:
+            self.actions.append(Action(self.recall_cases))
 
     async def analyze_sentiment(self, text: Text, field: Subject = None) -> Sentiment:
         """Tell whether the writer of a text feels negative, neutral or positive, also where the text only

@@ -1,4 +1,4 @@
-"""`threeq mcp` as a child process, through the real MCP client."""
+"""`threeq mcp` through the real MCP client."""
 
 import asyncio
 import json
@@ -6,10 +6,13 @@ import os
 import subprocess
 import sys
 
-from mcp import Client, StdioServerParameters
+import pytest
+from mcp import Client, MCPError, StdioServerParameters
 from scripted_server import Fault, ScriptedServer, by_keyword
 
+from threeq.mcp_server import mcp_server
 from threeq.memory import Case, CaseRecord
+from threeq.settings import Settings
 
 COMMAND = [sys.executable, "-m", "threeq", "mcp"]
 TEXT = "😀这家café的拿铁很香, but the soup was cold."
@@ -32,8 +35,6 @@ async def test_a_session_with_the_local_models_and_a_memory(tmp_path):
         }
         results = await asyncio.gather(*(client.call_tool(tool.name, {"text": TEXT}) for tool in tools))
         corrected = await client.call_tool("analyze_sentiment", {"text": "null"})
-        blank = await client.call_tool("extract_quads", {"text": " "})
-        missing = await client.call_tool("extract_quads", {})
 
     for tool, result in zip(tools, results, strict=True):
         assert tool.annotations.read_only_hint
@@ -45,13 +46,33 @@ async def test_a_session_with_the_local_models_and_a_memory(tmp_path):
         assert span is None or TEXT[span["start"] : span["end"]] == span["text"]
     assert [case["text"] for case in cases["cases"]] == ["null"]
     assert corrected.structured_content["decided_by"] == "memory"
-    assert blank.is_error and "the text is blank" in blank.content[0].text
-    assert missing.is_error and "text" in missing.content[0].text
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (None, "text: Field required"),
+        ({"text": ["a", "b"]}, "text: Input should be a valid string"),
+        ({"text": "Fine.", "feild": "cars"}, "feild"),
+        ({"text": " "}, "the text is blank"),
+    ],
+)
+async def test_bad_arguments_come_back_as_one_line(arguments, said):
+    async with Client(mcp_server(Settings())) as client:
+        result = await client.call_tool("extract_quads", arguments)
+    [line] = result.content[0].text.splitlines()
+    assert result.is_error and line.startswith("Error: ") and said in line
+
+
+async def test_an_unknown_tool_gets_the_names_of_the_others():
+    async with Client(mcp_server(Settings())) as client:
+        with pytest.raises(MCPError, match="analyze_sentiment, extract_quads"):
+            await client.call_tool("analyse", {"text": "Fine."})
 
 
 async def test_the_server_outlives_a_fault_of_its_llm():
     with ScriptedServer(lambda call: Fault(401) if call.number == 1 else by_keyword(call)) as server:
-        async with connect(*server.options) as client:
+        async with Client(mcp_server(Settings(model="scripted", base_url=server.url))) as client:
             refused = await client.call_tool("analyze_sentiment", {"text": "A good day."})
             answered = await client.call_tool("analyze_sentiment", {"text": "A good day."})
     assert refused.is_error and "refused access" in refused.content[0].text

@@ -154,10 +154,9 @@ def test_tools_use_a_memory_and_never_write_to_it(memory):
     assert stored() == before
 
 
-def test_a_missing_memory_is_named_and_not_made(tmp_path):
-    message = call(by_name(memory=tmp_path / "typo")["recall_cases"], text="Fine.")
-    assert message.status == "error"
-    assert "holds no memory" in message.content
+def test_a_missing_memory_is_refused_at_once_and_not_made(tmp_path):
+    with pytest.raises(threeq.InputError, match="holds no memory"):
+        threeq.tools(memory=tmp_path / "typo")
     assert not list(tmp_path.iterdir())
 
 

@@ -10,6 +10,8 @@ def mcp(settings: Settings) -> None:
 
     Quads are always on offer, with or without --quads. Nothing is written to the memory.
     """
-    from ..mcp_server import mcp_server
+    import asyncio
 
-    mcp_server(settings).run("stdio")
+    from ..mcp_server import serve
+
+    asyncio.run(serve(settings))
