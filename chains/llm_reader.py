@@ -6,7 +6,7 @@ from concurrent.futures import Future
 
 from langchain_core.runnables import Runnable, RunnableConfig
 
-from threeq.core import POLARITIES, Analysis, InputError, Polarity, Query, width
+from threeq.core import POLARITIES, Analysis, InputError, Polarity, Query, letters_only, width
 
 from .baselines import direct, thor, zero_cot
 from .control import Control
@@ -99,5 +99,5 @@ class LLMReader(Reader[Query]):
 
 def _label(reply: Reply) -> Polarity | None:
     """An answer that was cut off might have gone on with "but", unless it is the label alone."""
-    whole = reply.ending not in ENDINGS or reply.text.lower() in POLARITIES
-    return read_label(reply.text) if whole else None
+    is_bare = letters_only(reply.text).removeprefix("answer") in POLARITIES  # or {"answer": "negative"
+    return read_label(reply.text) if is_bare or reply.ending not in ENDINGS else None

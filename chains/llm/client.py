@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass
@@ -19,6 +18,7 @@ from .endpoint import FREE_TEXT, AnswerForm, Endpoint
 from .faults import PassingError, RejectedError, RowError, classify
 from .reply import Reply
 from .retries import retrying
+from .slots import Slots
 
 _SUSPECT_FAULTS = 20  # rows that fail one after another before the model itself is doubted
 _JOURNAL_FORMAT = 1
@@ -47,7 +47,7 @@ class LLM:
     def __init__(self, endpoint: Endpoint, concurrency: int = 8, journal: Journal | None = None) -> None:
         self.endpoint, self.name, self.concurrency = endpoint, endpoint.name, concurrency
         self._journal = journal
-        self._slots = threading.BoundedSemaphore(concurrency)
+        self._slots = Slots(concurrency)
         self._replies = 0
         self._faults_since_reply = 0
 

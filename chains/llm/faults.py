@@ -16,7 +16,6 @@ _OVERFLOW = re.compile(
     r"context[ _](length|size|window)|maximum model length|too many tokens|(prompt|input) is too long",
     re.IGNORECASE,
 )
-# llama.cpp's slots share one context, and all of their calls fail when together they fill it.
 _CROWDED = "Context size has been exceeded"
 # OpenAI's 429 for a call that alone is over the tokens allowed in a minute.
 _OVER_THE_RATE = "Request too large"
@@ -54,6 +53,10 @@ class PassingError(Exception):
         self.status, self.retry_after = status, retry_after
 
 
+class CrowdedError(PassingError):
+    """llama.cpp's calls share one context, and all of them fail when together they fill it."""
+
+
 def classify(error: Exception, endpoint: Endpoint, reached: bool) -> Exception:
     """Our error for a chat model's. `reached` says whether the model has answered before."""
     status: int | None = getattr(error, "status_code", None)
@@ -64,8 +67,10 @@ def classify(error: Exception, endpoint: Endpoint, reached: bool) -> Exception:
         return ModelError(
             f"cannot reach {endpoint.place} ({said}). Start the server, or check the address and network."
         )
+    if _CROWDED in whole:
+        return CrowdedError(said, status)
     overflows = _OVER_THE_RATE in whole if status == 429 else _OVERFLOW.search(whole)
-    if isinstance(error, ContextOverflowError) or status == 413 or (overflows and _CROWDED not in whole):
+    if isinstance(error, ContextOverflowError) or status == 413 or overflows:
         return TooLongError(f"the dialogue overflows its context; lower --max-tokens ({said})")
     if status in (400, 422):
         return RejectedError(said)

@@ -27,19 +27,30 @@ def reader(server, method="3q", **options):
 
 @pytest.mark.parametrize(
     "fault",
-    [
-        Fault(429),
-        Fault(503),
-        DROP,
-        Fault(500, "Context size has been exceeded."),
-        Answer("Negative", "abort"),
-    ],
+    [Fault(429), Fault(503), DROP, Fault(500), Answer("Negative", "abort")],
 )
 def test_a_passing_fault_is_retried_with_back_off(fault, waits):
     with ScriptedServer(lambda call: fault if call.number <= 6 else by_keyword(call)) as server:
         result = reader(server).invoke(TEXTS[0])
     assert (result.polarity, result.usage.calls, len(server.calls)) == ("positive", 3, 9)
     assert len(waits) == 6 and waits == sorted(waits) and sum(waits) > 20
+
+
+def test_calls_that_overflow_a_shared_context_are_retried_apart(monkeypatch):
+    together = threading.Barrier(4, timeout=30)
+    monkeypatch.setattr(Control, "sleep", lambda *_: together.wait())  # until all four have failed
+
+    def like_llama_cpp(call):
+        if call.number <= 4:
+            together.wait()
+            server.most_in_flight = 0
+            return Fault(500, "Context size has been exceeded.")
+        return "neutral"
+
+    with ScriptedServer(like_llama_cpp, delay=0.05) as server:
+        results = reader(server, "direct").batch(TEXTS[:4])
+    assert [result.polarity for result in results] == ["neutral"] * 4
+    assert server.most_in_flight == 1
 
 
 def test_one_failed_call_costs_one_more_call():

@@ -106,7 +106,9 @@ def test_an_unreadable_answer_gets_one_constrained_follow_up(how):
 
 def test_ollamas_follow_up_is_held_to_a_schema():
     def script(call):
-        return Answer("Hm." if call.number == 1 else '{"answer": "negative"}', fingerprint="fp_ollama")
+        return Answer(
+            "Hm." if call.number == 1 else '{"answer": "negative"', "length", fingerprint="fp_ollama"
+        )
 
     with ScriptedServer(script) as server:
         assert reader(server, "direct").invoke(PEN).polarity == "negative"
