@@ -62,6 +62,14 @@ def test_a_changed_text_is_asked_afresh_and_the_others_are_not(tmp_path):
     assert read_lines(tmp_path / "out.jsonl")[0]["polarity"] == "positive"
 
 
+def test_paid_answers_are_kept_even_if_every_row_fails_at_its_last_step(tmp_path):
+    with ScriptedServer(lambda call: Fault(400) if call.number % 3 == 0 else by_keyword(call)) as server:
+        assert analyze(*job(tmp_path, server)).status == 1
+        server.script, server.calls = by_keyword, []
+        assert analyze(*job(tmp_path, server), "--force").status == 0
+    assert len(server.calls) == len(TEXTS)
+
+
 def test_a_damaged_journal_is_named(tmp_path):
     (tmp_path / "out.jsonl.resume").write_text("not a database, but long enough to be read as one" * 20)
     with ScriptedServer() as server:

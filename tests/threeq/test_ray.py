@@ -9,13 +9,17 @@ from contextlib import suppress
 from importlib.util import find_spec
 from unittest.mock import patch
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from analyze_command import analyze, command, start
 from scripted_server import ScriptedServer, by_keyword
 
 from threeq.files import read_results
+from threeq.run.ray_parts import cut, plan
 from threeq.run.ray_pool import Pool, size_pool
 from threeq.run.ray_session import ray_session
+from threeq.run.source import Source
 from threeq.settings import Settings
 
 # Not imported here: `ray_session` must set Ray's variables first.
@@ -37,6 +41,12 @@ LLM = {"model": "llama", "base_url": "http://127.0.0.1:1/v1"}
 )
 def test_the_pool_fits_the_cluster_and_the_model(options, cluster, expected):
     assert size_pool(Settings(**options), cluster, parts=1000) == expected
+
+
+def test_a_text_that_parquet_holds_as_bytes_reaches_the_workers_as_text(tmp_path):
+    pq.write_table(pa.table({"text": ["汤很差".encode()]}), tmp_path / "in.parquet")
+    (part,) = cut({"file": 0, "parts": "[0]"}, [plan(Source(path=tmp_path / "in.parquet"))], part_rows=10)
+    assert json.loads(part["records"]) == [{"text": "汤很差"}]
 
 
 def kill(processes):

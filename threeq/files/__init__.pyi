@@ -4,7 +4,6 @@ from .columns import find_text_column as find_text_column
 from .json_lines import dump_json as dump_json
 from .labels import read_labelled as read_labelled
 from .layout import Layout as Layout
-from .layout import Survey as Survey
 from .layout import survey as survey
 from .names import looks_like_header as looks_like_header
 from .output import locked as locked

@@ -11,7 +11,9 @@ from pathlib import Path
 import threeq
 from threeq.core import Analysis, ThreeqError
 
+from ..analyzing.checks import names_llm
 from ..files import (
+    STANDARD_INPUT,
     Layout,
     Record,
     Write,
@@ -59,7 +61,7 @@ def run_to_file(source: Source, settings: Settings, output: Path, force: bool, t
                 say(f"resuming: {journal.path} answers the texts that it holds for these options")
             _drain(answers(analyzer, table.rows, columns), write, tally, layout.survey.rows)
     say(*layout.notes)
-    if tally.errors and journal.path.exists() and tally.deciders.keys() - {"embedded", "memory"}:
+    if tally.errors and names_llm(settings) and journal.path.exists():
         say(f"{journal.path} is kept: the same command with --force pays only for the rows that failed")
     else:
         journal.delete()
@@ -115,7 +117,8 @@ def _saved(source: Source, folder: Path) -> Source:
         copy = folder / source.path.name
         with copy.open("wb") as file:
             shutil.copyfileobj(pipe, file)
-    return replace(source, path=copy, name="standard input" if source.path.name == "-" else str(source.path))
+    name = "standard input" if source.path == STANDARD_INPUT else str(source.path)
+    return replace(source, path=copy, name=name)
 
 
 @contextmanager

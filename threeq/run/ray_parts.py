@@ -11,7 +11,7 @@ from typing import Any
 import threeq
 from threeq.core import ThreeqError
 
-from ..files import dump_json, result_line, survey
+from ..files import as_text, dump_json, result_line, survey
 from ..settings import Settings
 from .source import Columns, Source, answers
 from .tally import Tally
@@ -37,9 +37,12 @@ def plan(source: Source) -> Plan:
 def cut(item: dict[str, Any], plans: list[Plan], part_rows: int) -> Iterator[dict[str, Any]]:
     """A file's unfinished parts. One row of the Ray dataset is one part."""
     file, open_parts = item["file"], set(json.loads(item["parts"]))
+    text = plans[file].columns.text
     with plans[file].source.open() as table:
+        # JSON would make base64 of a text that Parquet holds as bytes.
+        rows = (record | {text: as_text(record.get(text))} for record in table.rows)
         for part in range(max(open_parts) + 1):
-            records = list(islice(table.rows, part_rows))
+            records = list(islice(rows, part_rows))
             if part in open_parts:
                 yield {"file": file, "part": part, "records": dump_json(records)}
 

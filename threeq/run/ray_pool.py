@@ -13,6 +13,7 @@ from .ray_parts import Plan, Worker, cut
 
 _CALLS_A_WORKER = 32
 _CPUS_FOR_AN_LLM = 8
+_RETRIES = 3  # left to itself, Ray runs a part that kills its worker, and pays for its calls, for ever
 
 
 class Pool(NamedTuple):
@@ -60,6 +61,7 @@ def answer_parts(
             compute=ray.data.ActorPoolStrategy(size=pool.actors, max_tasks_in_flight_per_actor=1),
             num_cpus=pool.cpus,
             num_gpus=pool.gpus,
+            max_task_retries=_RETRIES,
         )
     )
     for batch in dataset.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0):

@@ -44,7 +44,7 @@ def run_on_ray(
             parts.mkdir(parents=True, exist_ok=True)
             try:
                 _resume(plans, settings, parts, tally)
-            except (ThreeqError, KeyboardInterrupt):
+            except BaseException:
                 say(f"finished parts are kept in {work}; the same command goes on from there")
                 raise
         _check_output(output, force)

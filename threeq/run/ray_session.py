@@ -3,6 +3,7 @@
 import importlib.util
 import logging
 import os
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from unittest.mock import patch
@@ -37,6 +38,8 @@ def ray_session(address: str) -> Iterator[None]:
             cause = " ".join(str(error).split())
             raise ThreeqError(f"cannot join Ray at {address}: {cause} (--ray local starts its own)") from None
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
+    # Ray 2.61 has no other way to bound an actor's retries.
+    warnings.filterwarnings("ignore", "`ray_remote_args` is deprecated")
     context = ray.data.DataContext.get_current()
     context.enable_progress_bars = context.print_on_execution_start = False
     context.target_max_block_size = 1  # a block for each part, so that one large file feeds every actor
@@ -44,6 +47,8 @@ def ray_session(address: str) -> Iterator[None]:
     try:
         yield
     except ray.exceptions.RayError as error:
-        raise ThreeqError(f"Ray stopped the run: {str(error).strip().splitlines()[-1]}") from error
+        died = isinstance(error, ray.exceptions.RayActorError)
+        what = "a Ray worker cannot start or keeps dying" if died else "Ray stopped the run"
+        raise ThreeqError(f"{what}: {str(error).strip().splitlines()[-1]}") from error
     finally:
         ray.shutdown()

@@ -10,7 +10,16 @@ from typing import TYPE_CHECKING, Any
 
 from threeq.core import Analysis
 
-from ..files import Record, Table, as_text, column_named, find_text_column, looks_like_header, read_table
+from ..files import (
+    STANDARD_INPUT,
+    Record,
+    Table,
+    as_text,
+    column_named,
+    find_text_column,
+    looks_like_header,
+    read_table,
+)
 
 if TYPE_CHECKING:
     from ..analyzer import Analyzer
@@ -47,7 +56,7 @@ class Source:
     @property
     def repeatable(self) -> bool:
         """Whether it can be read twice, which a pipe cannot."""
-        return self.path is None or (str(self.path) != "-" and self.path.is_file())
+        return self.path is None or (self.path != STANDARD_INPUT and self.path.is_file())
 
     def open(self) -> AbstractContextManager[Table]:
         if self.path is None:
