@@ -18,8 +18,8 @@ from .toolbox import Toolbox
 async def serve(settings: Settings) -> None:
     """Until standard input ends. Meanwhile the SDK turns anything else that is printed to standard error."""
     server = mcp_server(settings)
-    async with stdio_server() as streams:
-        await server.run(*streams, server.create_initialization_options())
+    async with stdio_server() as (requests, replies):
+        await server.run(requests, replies, server.create_initialization_options())
 
 
 def mcp_server(settings: Settings) -> Server[Any]:
