@@ -20,8 +20,8 @@ from .residual_head import ResidualHead
 if TYPE_CHECKING:
     from threeq.memory import Case
 
-# The head is fitted anew in each run, and gains little from more than the latest few thousand.
-_HEAD_CASES = 4000
+# The head is fitted anew in each run, at a cost that grows with the cube of this.
+_HEAD_CASES = 2000
 _VOTERS, _LISTED = 5, 3
 # A vote grows from nothing to full over each range. The reader's own answer is one vote.
 _COSINE_RANGE, _SHARED_WORDS_RANGE, _FULL_VOTE = (0.65, 0.85), (0.5, 0.75), 3

@@ -1,86 +1,103 @@
 """A linear head fitted to the embedded reader's mistakes on people's cases.
 
-Its constants were chosen on rows of SST's and OATS' train splits that the reader was not trained on.
+Its constants were chosen on rows that the reader was not trained on, from five sets and under two sets of
+weights. None is from SST's dev split.
 """
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from threeq.core import Floats, softmax
 
-_RIDGE = 0.5
-_STEPS = 25
-# Cases count for half while there are this many, as a handful says little about a whole kind of text.
-_HALF_TRUST = 80
-# At 0 labels count as they come, which serves accuracy; at 1 all polarities count alike, for macro-F1.
-_BALANCE = 0.8
-_NEIGHBOURS = 20
-_MOST_MISTAKES_PER_CONFIRMATION = 1.5
+# How far the head may follow the cases: little where labels are noisy, far where they keep to a rule.
+_STRENGTHS = (1, 3, 9, 27)
+_FOLDS, _CASES_TO_CHOOSE_ON, _STEPS = 4, 400, 25
+# The scale of the topic half, and of a constant that lets the head lean to one polarity.
+_TOPIC, _LEAN = 0.55, 0.7
+_NEIGHBOURS = 40
 _KIND_RIDGE = 0.3
-# On a scale from everyday texts at 0 to the cases at 1: no say up to the first, a full say from the second.
-_KIND_RANGE = (0.6, 0.75)
+# The head's say grows from none to full between two quantiles of the cases' own scores, within bounds.
+_KIND_QUANTILES, _KIND_BOUNDS = (0.02, 0.15), ((0.6, 0.75), (0.75, 0.87))
 
 
 class ResidualHead:
-    """Vectors are centred on everyday texts and of unit length; `labels` are one-hot rows."""
+    """Vectors are centred on everyday texts and of unit length. `labels` are one-hot, the latest last."""
 
     def __init__(self, everyday: Floats, vectors: Floats, probabilities: Floats, labels: Floats) -> None:
-        # Cosines alone tell subjects apart poorly, so a regression learns what sets the cases apart.
-        both = np.vstack([vectors, everyday])
-        self._kind = _ridge(both, np.full(len(both), 1 / _KIND_RIDGE))[:, : len(vectors)].sum(1)
-
-        logits = _logits(probabilities)
-        features = _features(vectors, logits)
-        weights = _case_weights(vectors, probabilities, labels) / _RIDGE
-        # Logistic regression by repeated least squares. Its curvature is at most 1/2, so one matrix serves.
-        solve = _ridge(features, weights / 2)
-        self._head = np.zeros((features.shape[1], labels.shape[1]), np.float32)
-        for _ in range(_STEPS):
-            shift = features @ self._head
-            self._head = solve @ (shift + 2 * (labels - softmax(logits + shift)))
+        self._kind, self._kind_range = _what_sets_apart(vectors, everyday)
+        self._mean = vectors.mean(0)
+        features, logits = self._features(vectors), _logits(probabilities)
+        products, weights = features @ features.T, _case_weights(vectors, probabilities, labels)
+        latest = slice(-_CASES_TO_CHOOSE_ON, None)
+        strength = _best_strength(products[latest, latest], logits[latest], labels[latest], weights[latest])
+        shares = _fit(_kernel(products, strength), logits, labels, weights)
+        self._head, self._lean = strength * features.T @ shares, _LEAN**2 * shares.sum(0)
 
     def correct(self, vectors: Floats, probabilities: Floats) -> Floats:
         """Texts of another kind than the cases keep their very probabilities."""
-        say = np.interp(vectors @ self._kind, _KIND_RANGE, (0, 1)).astype(np.float32)[:, None]
-        logits = _logits(probabilities)
-        return np.where(
-            say > 0, softmax(logits + say * (_features(vectors, logits) @ self._head)), probabilities
-        )
+        say = np.interp(vectors @ self._kind, self._kind_range, (0, 1)).astype(np.float32)[:, None]
+        shift = self._features(vectors) @ self._head + self._lean
+        return np.where(say > 0, softmax(_logits(probabilities) + say * shift), probabilities)
+
+    def _features(self, vectors: Floats) -> Floats:
+        topic, sentiment = np.hsplit(2**0.5 * (vectors - self._mean), 2)
+        return np.hstack([_TOPIC * topic, sentiment])
 
 
 def _logits(probabilities: Floats) -> Floats:
-    logs: Floats = np.log(probabilities + 1e-6)
-    return np.asarray(logs - logs.mean(1, keepdims=True))
+    return np.asarray(np.log(probabilities + 1e-6))
 
 
-def _features(vectors: Floats, logits: Floats) -> Floats:
-    """The last four let the head change how sure the reader is, and which polarity it leans to."""
-    return np.hstack([vectors, 0.1 * logits, np.full((len(vectors), 1), 0.3, np.float32)])
+def _kernel(products: Floats, strength: int) -> Floats:
+    return strength * products + _LEAN**2
+
+
+def _what_sets_apart(vectors: Floats, everyday: Floats) -> tuple[Floats, Floats]:
+    """A ridge regression to 1 on `vectors` and 0 on `everyday`, as cosines alone tell subjects apart poorly,
+    and the range in which its scores begin to be those of the cases. All scores rise with more cases.
+    """
+    both, count = np.vstack([vectors, everyday]), len(vectors)
+    inverse = np.linalg.inv(both @ both.T + _KIND_RIDGE * np.eye(len(both), dtype=np.float32))
+    shares = inverse[:, :count].sum(1)
+    if_left_out = 1 - (shares / inverse.diagonal())[:count]
+    return shares @ both, np.quantile(if_left_out, _KIND_QUANTILES).clip(*_KIND_BOUNDS)
 
 
 def _case_weights(vectors: Floats, probabilities: Floats, labels: Floats) -> Floats:
     """People mostly label what the reader got wrong. Taken as a fair sample, such cases would teach that it
-    is always wrong. So a mistake counts in full only where confirmed answers lie near it too.
+    is always wrong. So on each topic the mistakes together count for no more than the confirmed answers.
+    Then all polarities are made to count alike, as they do in macro-F1.
     """
     confirmed = probabilities.argmax(1) == labels.argmax(1)
-    count = min(_NEIGHBOURS, len(vectors))
-    near = (vectors[~confirmed] @ vectors.T).argpartition(-count)[:, -count:]
+    topics, count = np.hsplit(vectors, 2)[0], min(_NEIGHBOURS, len(vectors))
+    near = (topics[~confirmed] @ topics.T).argpartition(-count)[:, -count:]
     confirmations = confirmed[near].sum(1)
-    odds = (confirmations + 0.3) / np.maximum(count - confirmations, _NEIGHBOURS / 2)
-    weights = np.ones(len(vectors))
-    weights[~confirmed] = np.minimum(1, _MOST_MISTAKES_PER_CONFIRMATION * odds)
+    weights = np.ones(len(vectors), np.float32)
+    weights[~confirmed] = np.minimum(1, (confirmations + 0.3) / np.maximum(count - confirmations, 1))
     totals = weights @ labels + 5  # smoothed, or one case of a rare polarity would outweigh the rest
-    weights *= labels @ (totals.mean() / totals) ** _BALANCE
-    return (weights * len(vectors) / (len(vectors) + _HALF_TRUST)).astype(np.float32)
+    return np.asarray(weights * (labels @ (totals.mean() / totals)))
 
 
-def _ridge(rows: Floats, weights: ArrayLike) -> Floats:
-    """The matrix that takes targets to their weighted ridge coefficients, solved on the shorter side."""
-    scale = np.sqrt(weights, dtype=np.float32)
-    scaled = rows * scale[:, None]
-    count, size = rows.shape
-    if count < size:
-        solved = np.linalg.solve(scaled @ scaled.T + np.eye(count, dtype=np.float32), scaled).T
-    else:
-        solved = np.linalg.inv(scaled.T @ scaled + np.eye(size, dtype=np.float32)) @ scaled.T
-    return np.asarray(solved * scale, np.float32)
+def _best_strength(products: Floats, logits: Floats, labels: Floats, weights: Floats) -> int:
+    """By cross-validation. Each step up must make the held-out labels e times as likely."""
+    losses = np.arange(len(_STRENGTHS), dtype=float)
+    for step, strength in enumerate(_STRENGTHS):
+        kernel = _kernel(products, strength)
+        for fold in range(_FOLDS):
+            held = np.arange(len(labels)) % _FOLDS == fold
+            shares = _fit(kernel[~held][:, ~held], logits[~held], labels[~held], weights[~held])
+            answers = softmax(logits[held] + kernel[held][:, ~held] @ shares)
+            losses[step] -= weights[held] @ _logits((answers * labels[held]).sum(1))
+    return _STRENGTHS[losses.argmin()]
+
+
+def _fit(kernel: Floats, logits: Floats, labels: Floats, weights: Floats) -> Floats:
+    """Each case's share in a logistic regression that adds `kernel @ shares` to the logits.
+
+    It is fitted by repeated least squares. The loss's curvature is at most 1/2, so one matrix serves.
+    """
+    inverse = np.linalg.inv(kernel + np.diag(2 / weights))
+    shares = np.zeros_like(labels)
+    for _ in range(_STEPS):
+        shift = kernel @ shares
+        shares = inverse @ (shift + 2 * (labels - softmax(logits + shift)))
+    return shares

@@ -34,7 +34,7 @@ def answers(adaptation, vectors, text="new", says=SAYS_POSITIVE):
     return read, adaptation.apply([read] * len(vectors), vectors, [says] * len(vectors))
 
 
-@pytest.mark.parametrize("count", [100, 300], ids=["fewer cases than dimensions", "more"])
+@pytest.mark.parametrize("count", [100, 500])
 def test_the_head_learns_where_the_reader_errs_and_leaves_other_subjects_alone(count):
     vectors = np.vstack([about(1, 2, count=count // 2, seed=0), about(1, 3, count=count // 2, seed=1)])
     mostly_neutral = ["neutral", "neutral", "neutral", "neutral", "positive"] * (count // 10)
@@ -47,6 +47,25 @@ def test_the_head_learns_where_the_reader_errs_and_leaves_other_subjects_alone(c
     assert {(a.polarity, a.what) for a in like_the_rest} == {("positive", "it")}
     read, unrelated = answers(adaptation, about(4, count=20, seed=4))
     assert unrelated == [read] * 20
+
+
+def test_the_head_follows_labels_that_keep_to_a_rule_and_not_those_that_are_noise():
+    """Both memories hold the same vectors, and as many of each label."""
+    faint_sign = 0.12 * about(2, count=1, seed=2) * np.tile([[1], [-1]], (100, 1))
+    vectors, new = (unit_rows(about(1, count=200, seed=seed) + faint_sign) for seed in (0, 1))
+    by_rule = ["negative", "positive"] * 100
+    _, taught = answers(learn(vectors, by_rule), new)
+    _, confused = answers(learn(vectors, np.random.default_rng(0).permutation(by_rule).tolist()), new)
+    assert np.mean([a.polarity == label for a, label in zip(taught, by_rule, strict=True)]) > 0.85
+    assert np.mean([a.confidence for a in confused]) < 0.65
+    assert np.mean([a.confidence for a in taught]) > 0.75
+
+
+def test_many_cases_do_not_reach_a_subject_that_only_borders_on_theirs():
+    vectors = about(1, 2, 3, count=500, seed=0)
+    adaptation = learn(vectors, ["neutral", "positive"] * 250)
+    read, bordering = answers(adaptation, about(1, 2, 4, count=50, seed=1))
+    assert bordering.count(read) >= 45
 
 
 def test_a_few_dozen_corrections_do_not_teach_that_the_reader_is_always_wrong():
