@@ -1,4 +1,4 @@
-"""Chroma as a search index over the record. It holds serials and vectors, and no text."""
+"""Chroma as a search index over the record. It holds serials and shortened vectors, and no text."""
 
 import shutil
 import threading
@@ -16,12 +16,14 @@ from chromadb.config import Settings
 from threeq.core import ThreeqError
 
 from .index_folder import IndexFolder, Stamp
-from .vectors import Matrix, Vectors
+from .vectors import Hits, Matrix, Vectors
 
-_BATCH = 2000
+# A quarter of the reader's size, which makes the index as much smaller and quicker to build and to open.
+_FOLDED_SIZE = 400
+_FORMAT = f"1, Chroma {chromadb.__version__}"
 # With the lowest `sync_threshold`, Chroma saves its graph on writing rather than redoing the work on opening.
 _GRAPH: Any = {
-    "space": "cosine",
+    "space": "l2",
     "max_neighbors": 24,
     "ef_construction": 128,
     "ef_search": 128,
@@ -52,8 +54,21 @@ class ChromaIndex:
         self._opened: Stamp | None = None
         self._close = weakref.finalize(self, lambda: None)
 
-    def nearest(self, vectors: Vectors, snapshot: int, queries: Matrix, count: int) -> list[dict[int, float]]:
-        """Up to `count` serials for each query, with their cosines. Some may be later than the snapshot."""
+    def nearest(self, vectors: Vectors, snapshot: int, queries: Matrix, count: int) -> list[Hits]:
+        """Up to `count` hits for each query. Some may be later than the snapshot.
+
+        The folded vectors give their order, and the whole ones their cosines.
+        """
+        found = self._search_or_rebuild(vectors, snapshot, _folded(queries), count)
+        whole = vectors.of(sorted({serial for serials in found for serial in serials}))
+        return [
+            {serial: float(whole[serial] @ query) for serial in serials if serial in whole}
+            for query, serials in zip(queries, found, strict=True)
+        ]
+
+    def _search_or_rebuild(
+        self, vectors: Vectors, snapshot: int, queries: Matrix, count: int
+    ) -> list[list[int]]:
         with self._thread_lock, self._folder.lock:
             for _ in range(2):
                 try:
@@ -63,27 +78,21 @@ class ChromaIndex:
                     self._discard()
         raise ThreeqError(f"cannot build the search index in {self._folder.path}: {cause}") from cause
 
-    def _search(self, vectors: Vectors, snapshot: int, queries: Matrix, count: int) -> list[dict[int, float]]:
+    def _search(self, vectors: Vectors, snapshot: int, queries: Matrix, count: int) -> list[list[int]]:
         stamp = self._open(vectors)
-        serials = vectors.serials(after=stamp.last_serial, up_to=snapshot)
-        vectors.announce(serials)
-        for start in range(0, len(serials), _BATCH):
-            if batch := vectors.of(serials[start : start + _BATCH]):
-                self._append(stamp, batch, vectors.case_id(max(batch)))
+        for batch in vectors.in_batches(after=stamp.last_serial, up_to=snapshot):
+            self._append(stamp, batch, vectors.case_id(max(batch)))
         if not stamp.size:
-            return [{} for _ in queries]
+            return [[] for _ in queries]
         with _blaming_chroma():
-            found = self._collection.query(queries, n_results=min(count, stamp.size), include=["distances"])
-        return [
-            {int(serial): 1 - distance for serial, distance in zip(*hits, strict=True)}
-            for hits in zip(found["ids"], found["distances"] or [], strict=True)
-        ]
+            found = self._collection.query(queries, n_results=min(count, stamp.size), include=[])
+        return [list(map(int, serials)) for serials in found["ids"]]
 
     def _open(self, vectors: Vectors) -> Stamp:
         stamp = self._folder.stamp()
         if stamp is None or not _fits(stamp, vectors):
             self._discard()
-            stamp = Stamp(build=uuid.uuid4().hex, chroma_version=chromadb.__version__, embedder=vectors.key)
+            stamp = Stamp(build=uuid.uuid4().hex, format=_FORMAT, embedder=vectors.key)
         if stamp != self._opened:
             self._close()
             with _blaming_chroma():
@@ -98,7 +107,7 @@ class ChromaIndex:
         return stamp
 
     def _append(self, stamp: Stamp, batch: dict[int, Matrix], last_id: str | None) -> None:
-        matrix = np.stack(list(batch.values()))
+        matrix = _folded(np.stack(list(batch.values())))
         # Chroma doesn't notice that a write to its graph files fell short.
         if shutil.disk_usage(self._folder.path).free < 4 * matrix.nbytes + 2**21 + 100 * stamp.size:
             raise ThreeqError(f"the disk is too full for the search index in {self._folder.path}.")
@@ -128,10 +137,17 @@ def _blaming_chroma() -> Iterator[None]:
         raise _ChromaError from error
 
 
+def _folded(vectors: Matrix) -> Matrix:
+    """Each vector cut into equal pieces and these summed, which roughly keeps the distances between them."""
+    count, size = vectors.shape
+    padded = np.pad(vectors, ((0, 0), (0, -size % min(size, _FOLDED_SIZE))))
+    return np.asarray(padded.reshape(count, -1, min(size, _FOLDED_SIZE)).sum(1))
+
+
 def _fits(stamp: Stamp, vectors: Vectors) -> bool:
     # The last id differs if the record was put back from a backup.
-    wanted = (chromadb.__version__, vectors.key, vectors.case_id(stamp.last_serial))
-    return (stamp.chroma_version, stamp.embedder, stamp.last_id) == wanted
+    wanted = (_FORMAT, vectors.key, vectors.case_id(stamp.last_serial))
+    return (stamp.format, stamp.embedder, stamp.last_id) == wanted
 
 
 def _private_settings() -> Settings:

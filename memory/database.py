@@ -56,11 +56,14 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         """One transaction: on disk when the block ends, or else not there at all."""
-        if self.read_only:
-            raise ThreeqError(f"the memory in {self.folder} is read-only. Copy it to a writable folder.")
+        self.check_writable()
         with self._connected() as connection, connection:
             connection.execute("BEGIN IMMEDIATE")
             yield connection
+
+    def check_writable(self) -> None:
+        if self.read_only:
+            raise ThreeqError(f"the memory in {self.folder} is read-only. Copy it to a writable folder.")
 
     def scrub(self) -> None:
         """Write the file anew, since SQLite leaves copies of moved rows in the gaps of its pages."""

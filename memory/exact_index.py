@@ -4,9 +4,7 @@ import threading
 
 import numpy as np
 
-from .vectors import Matrix, Vectors
-
-_BLOCK = 4096
+from .vectors import Hits, Matrix, Vectors
 
 
 class ExactIndex:
@@ -15,22 +13,17 @@ class ExactIndex:
         self._serials: list[int] = []
         self._blocks: list[Matrix] = []
 
-    def nearest(self, vectors: Vectors, snapshot: int, queries: Matrix, count: int) -> list[dict[int, float]]:
-        """Up to `count` serials for each query, with their cosines. Some may be later than the snapshot."""
+    def nearest(self, vectors: Vectors, snapshot: int, queries: Matrix, count: int) -> list[Hits]:
+        """Up to `count` hits for each query. Some may be later than the snapshot."""
         with self._lock:
-            self._load(vectors, snapshot)
+            for block in vectors.in_batches(after=self._serials[-1] if self._serials else 0, up_to=snapshot):
+                self._blocks.append(np.stack(list(block.values())))
+                self._serials.extend(block)
             if not self._serials:
                 return [{} for _ in queries]
             cosines = np.hstack([queries @ block.T for block in self._blocks])
-        count = min(count, cosines.shape[1])
-        return [
-            {self._serials[i]: float(row[i]) for i in row.argpartition(-count)[-count:]} for row in cosines
-        ]
+        return [self._hits(row, min(count, len(row))) for row in cosines]
 
-    def _load(self, vectors: Vectors, snapshot: int) -> None:
-        serials = vectors.serials(after=self._serials[-1] if self._serials else 0, up_to=snapshot)
-        vectors.announce(serials)
-        for start in range(0, len(serials), _BLOCK):
-            if block := vectors.of(serials[start : start + _BLOCK]):
-                self._blocks.append(np.stack(list(block.values())))
-                self._serials.extend(block)
+    def _hits(self, cosines: Matrix, count: int) -> Hits:
+        nearest = cosines.argpartition(-count)[-count:]
+        return {self._serials[i]: float(cosines[i]) for i in nearest[cosines[nearest].argsort()[::-1]]}

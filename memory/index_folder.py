@@ -11,7 +11,7 @@ class Stamp(BaseModel):
     """What an index holds. It is taken away before each write and put back after it."""
 
     build: str
-    chroma_version: str
+    format: str
     embedder: str
     size: int = 0
     last_serial: int = 0
@@ -20,7 +20,7 @@ class Stamp(BaseModel):
 
 
 class IndexFolder:
-    """All but `erase` expect the caller to hold `lock`."""
+    """The caller holds `lock`."""
 
     def __init__(self, memory_folder: Path) -> None:
         self.path = memory_folder / "cases.index"
@@ -46,10 +46,9 @@ class IndexFolder:
         self._stamp_file.write_text(stamp.model_dump_json(), "utf-8")
 
     def erase(self) -> None:
-        with self.lock:
-            self.unstamp()
-            # Windows keeps files that another process has open; the next erasure gets those.
-            shutil.rmtree(self.path, ignore_errors=True)
+        self.unstamp()
+        # Windows keeps files that another process has open; the next erasure gets those.
+        shutil.rmtree(self.path, ignore_errors=True)
 
     def _graph_files(self, stamp: Stamp) -> dict[str, tuple[int, int]]:
         states = {file.name: file.stat() for file in (self.path / stamp.build).glob("*/*")}

@@ -5,6 +5,7 @@ import sqlite3
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from threeq.core import Query
 
@@ -14,6 +15,14 @@ from .index_folder import IndexFolder
 
 _VISIBLE = "serial <= :snapshot AND (replaced_by IS NULL OR replaced_by > :snapshot)"
 _LISTED = "IN (SELECT value FROM json_each(:listed))"
+
+
+class State(NamedTuple):
+    """It changes whenever a case is added or forgotten, and `of_people` whenever that is a person's."""
+
+    snapshot: int
+    rows: int
+    of_people: tuple[int, ...]
 
 
 class CaseRecord:
@@ -31,13 +40,16 @@ class CaseRecord:
     def forget(self, texts: Iterable[str]) -> int:
         """Erase all cases of the texts, past ones too, and return how many current ones there were."""
         keys = {"listed": json.dumps([text_key(text) for text in texts])}
-        with self.database.writing() as connection:
+        self.database.check_writable()
+        index = IndexFolder(self.database.folder)
+        with index.lock, self.database.writing() as connection:
             gone = connection.execute(f"SELECT replaced_by FROM cases WHERE text_key {_LISTED}", keys)
             count = sum(row["replaced_by"] is None for row in gone)
+            if count:
+                # A vector tells much of its text, and Chroma keeps deleted ones. The index goes first: after
+                # an interruption the case must still be there, to be forgotten again.
+                index.erase()
             connection.execute(f"DELETE FROM cases WHERE text_key {_LISTED}", keys)
-        if count:
-            # The index holds no text, but it keeps a deleted vector, and a vector tells much of its text.
-            IndexFolder(self.database.folder).erase()
         self.database.scrub()
         return count
 
@@ -45,12 +57,12 @@ class CaseRecord:
         with self.database.reading() as connection:
             return int(connection.execute("SELECT coalesce(max(serial), 0) FROM cases").fetchone()[0])
 
-    def state(self) -> tuple[int, int]:
-        """The snapshot and the number of rows: one of them changes when a case is added or forgotten."""
+    def state(self) -> State:
+        select = "SELECT (SELECT coalesce(max(serial), 0) FROM {0}), (SELECT count(*) FROM {0})"
         with self.database.reading() as connection:
-            select = "SELECT (SELECT coalesce(max(serial), 0) FROM cases), (SELECT count(*) FROM cases)"
-            snapshot, rows = connection.execute(select).fetchone()
-        return snapshot, rows
+            everyones = connection.execute(select.format("cases")).fetchone()
+            peoples = connection.execute(select.format("cases WHERE decided_by = :by"), {"by": PERSON})
+            return State(everyones[0], everyones[1], tuple(peoples.fetchone()))
 
     def cases(self) -> list[Case]:
         """The current cases, oldest first."""

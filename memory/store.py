@@ -13,16 +13,21 @@ from langchain_core.retrievers import BaseRetriever
 from langchain_core.runnables import run_in_executor
 from numpy.typing import ArrayLike
 
+from threeq.core import ThreeqError
+
 from .case import Case
 from .exact_index import ExactIndex
 from .record import CaseRecord
-from .vectors import Matrix, Vectors
+from .vectors import Hits, Matrix, Vectors
 
 if TYPE_CHECKING:
     from .chroma_index import ChromaIndex
 
-# Asked of the index beyond `k`, since some of its answers are replaced cases or later ones.
-_SPARE = 8
+# The index orders roughly, so this many cases beyond `k` are compared by their cosines.
+_RIVALS = 60
+# Asked of it beyond those, since some of its hits are replaced cases or later ones.
+_SPARE = 20
+_QUERIES_AT_ONCE = 64  # each holds the vectors and cases of all its hits
 
 Matches = list[tuple[Case, float]]
 
@@ -47,7 +52,8 @@ class CaseStore(BaseRetriever):
         """Store the cases and their vectors, and return how many were news."""
         before = self.record.snapshot()
         count = self.record.add(cases)
-        self.vectors.of(self.vectors.serials(after=before, up_to=self.record.snapshot()))
+        for _ in self.vectors.in_batches(after=before, up_to=self.record.snapshot()):
+            pass  # making them stores them
         return count
 
     def search(self, texts: Sequence[str], k: int, snapshot: int | None = None) -> list[Matches]:
@@ -56,7 +62,10 @@ class CaseStore(BaseRetriever):
         if not texts or not snapshot or k < 1:
             return [[] for _ in texts]
         # Texts are compared with texts, so both sides are embedded as documents.
-        return self._nearest(self._embed(list(texts)), k, snapshot, k + _SPARE)
+        queries = self._embed(list(texts))
+        batches = np.split(queries, range(_QUERIES_AT_ONCE, len(queries), _QUERIES_AT_ONCE))
+        count = k + _RIVALS + _SPARE
+        return [matches for batch in batches for matches in self._nearest(batch, k, snapshot, count)]
 
     def update_index(self) -> None:
         """Do now what the next search would have to do first."""
@@ -71,8 +80,13 @@ class CaseStore(BaseRetriever):
     def _index(self) -> "ChromaIndex | ExactIndex":
         if self.record.database.read_only:
             return ExactIndex()
-        from .chroma_index import ChromaIndex  # slow to import, and corrections don't need it
-
+        try:
+            from .chroma_index import ChromaIndex  # slow to import, and corrections don't need it
+        except ValueError as error:
+            raise ThreeqError(
+                "Chroma cannot read its settings from the environment or from the file .env here: "
+                + " ".join(str(error).split())
+            ) from error
         return ChromaIndex.of(self.record.database.folder)
 
     def _embed(self, texts: list[str]) -> Matrix:
@@ -81,8 +95,11 @@ class CaseStore(BaseRetriever):
     def _nearest(self, queries: Matrix, k: int, snapshot: int, count: int) -> list[Matches]:
         found = self._index.nearest(self.vectors, snapshot, queries, count)
         cases = self.record.at({serial for hits in found for serial in hits}, snapshot)
-        matches = [_best(hits, cases, k) for hits in found]
-        if short := [row for row, hits in enumerate(found) if len(matches[row]) < k and len(hits) == count]:
+        # Always as many, so that later cases cannot change an answer by crowding out others.
+        rivals = [[serial for serial in hits if serial in cases][: k + _RIVALS] for hits in found]
+        matches = [_ranked(serials, hits, cases)[:k] for serials, hits in zip(rivals, found, strict=True)]
+        crowded = (row for row, serials in enumerate(rivals) if len(serials) < k + _RIVALS)
+        if short := [row for row in crowded if len(found[row]) == count]:
             for row, wider in zip(short, self._nearest(queries[short], k, snapshot, 4 * count), strict=True):
                 matches[row] = wider
         return matches
@@ -114,7 +131,7 @@ def _unit(vectors: ArrayLike) -> Matrix:
     return np.asarray(matrix / np.linalg.norm(matrix, axis=1, keepdims=True).clip(1e-12), np.float32)
 
 
-def _best(hits: dict[int, float], cases: dict[int, Case], k: int) -> Matches:
+def _ranked(serials: list[int], cosines: Hits, cases: dict[int, Case]) -> Matches:
     """Of equally near cases a person's comes first, then the later one."""
-    ranked = [(min(round(cosine, 4), 1.0), cases[s].by_person, s) for s, cosine in hits.items() if s in cases]
-    return [(cases[serial], cosine) for cosine, _, serial in sorted(ranked, reverse=True)[:k]]
+    ranked = sorted(((min(round(cosines[s], 4), 1.0), cases[s].by_person, s) for s in serials), reverse=True)
+    return [(cases[serial], cosine) for cosine, _, serial in ranked]

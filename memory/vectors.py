@@ -4,7 +4,7 @@ import json
 import logging
 import sqlite3
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,9 +12,12 @@ from numpy.typing import ArrayLike, NDArray
 from .database import Database
 
 Matrix = NDArray[np.float32]
+# What an index finds for one query: serials with their cosines, the most promising first.
+Hits = dict[int, float]
 
 _PROBE = "The battery lasted a week. 服务很周到。"
-_CHUNK = 256
+_CHUNK = 256  # embedded and saved at a time, so an interruption loses little
+_BATCH = 2000  # Chroma takes at most 5,461
 # Enough for a shipped model and a user's own to take turns, each with vectors and scores.
 _KEPT_EMBEDDERS = 4
 _WORTH_A_NOTICE = 1000
@@ -35,12 +38,13 @@ class Vectors:
         # Random, so that it also tells this record from any other that an index was built for.
         self.key = self._register(name, np.asarray(embed([_PROBE]), "<f4")[0])
 
-    def serials(self, after: int, up_to: int) -> list[int]:
+    def in_batches(self, after: int, up_to: int) -> Iterator[dict[int, Matrix]]:
+        """The vectors of a range of serials, in order."""
         with self._database.reading() as connection:
-            rows = connection.execute(
-                "SELECT serial FROM cases WHERE serial > ? AND serial <= ?", (after, up_to)
-            )
-            return sorted(serial for (serial,) in rows)
+            select = "SELECT serial FROM cases WHERE serial > ? AND serial <= ? ORDER BY serial"
+            serials = [serial for (serial,) in connection.execute(select, (after, up_to))]
+        self.announce(serials)
+        return filter(None, (self.of(serials[n : n + _BATCH]) for n in range(0, len(serials), _BATCH)))
 
     def case_id(self, serial: int) -> str | None:
         with self._database.reading() as connection:

@@ -1,18 +1,15 @@
 """What one run asks of the memory, and what it leaves there."""
 
-import threading
 from collections.abc import Sequence
-from functools import cached_property
+from copy import copy
 from pathlib import Path
+from typing import Self
 
-from threeq.chains import Adaptation, EmbeddedReader
-from threeq.core import Analysis, Floats, Query
-from threeq.memory import Case, CaseStore, Vectors
+from threeq.chains import EmbeddedReader
+from threeq.core import Analysis, Query
+from threeq.memory import Case, CaseStore
 
-# One pass of the encoder serves both vectors and probabilities while a chunk fits its cache.
-_CHUNK = 256
-# Each text is compared with all of these, and each takes 12 kB of memory.
-_MOST_CASES_AS_EVIDENCE = 20_000
+from .evidence import Evidence
 
 
 class Recall:
@@ -23,14 +20,25 @@ class Recall:
     ) -> None:
         self.store = CaseStore(folder, reader.embeddings, read_only)
         self._state = self.store.record.state()
-        self.snapshot = self._state[0] if snapshot is None else snapshot
+        self.snapshot = self._state.snapshot if snapshot is None else snapshot
+        self._evidence = Evidence(self.store, reader, self.snapshot)
         self._reader = reader
         self._read_only = read_only
-        self._lock = threading.Lock()
 
     def is_current(self) -> bool:
         """Whether no case has been added or forgotten since this was opened."""
         return self.store.record.state() == self._state
+
+    def renewed(self) -> Self:
+        """The memory as it is now. The index stays open, and the head is kept while people's cases are."""
+        if self.is_current():
+            return self
+        renewed = copy(self)
+        renewed._state = self.store.record.state()
+        renewed.snapshot = renewed._state.snapshot
+        if renewed._state.of_people != self._state.of_people:
+            renewed._evidence = Evidence(self.store, self._reader, renewed.snapshot)
+        return renewed
 
     def corrections(self, queries: Sequence[Query]) -> list[Case | None]:
         """A person's label for each very text, where there is one."""
@@ -42,13 +50,7 @@ class Recall:
 
     def adapt(self, analyses: list[Analysis]) -> list[Analysis]:
         """The embedded reader's answers, moved by people's cases."""
-        with self._lock:
-            adaptation = self._adaptation
-        if adaptation is None or not analyses:
-            return analyses
-        texts = [analysis.text or "" for analysis in analyses]
-        vectors = self._reader.embeddings.embed_documents(texts)
-        return adaptation.apply(analyses, vectors, self._reader.probabilities(texts))
+        return self._evidence.adapt(analyses)
 
     def remember(self, analyses: Sequence[Analysis]) -> None:
         """Store the LLM dialogues that reached a label."""
@@ -68,38 +70,5 @@ class Recall:
 
     def prepare(self) -> None:
         """Read and index new cases now, so that the next run starts at once."""
-        self._read(self._evidence())
+        self._evidence.prepare()
         self.store.update_index()
-
-    @cached_property
-    def _adaptation(self) -> Adaptation | None:
-        cases = self._evidence()
-        vectors, probabilities = self._read(cases)
-        serials = list(probabilities)  # all but any that were forgotten just now
-        if not serials:
-            return None
-        return Adaptation(
-            [cases[serial] for serial in serials],
-            [vectors[serial] for serial in serials],
-            [probabilities[serial] for serial in serials],
-            self._reader.embeddings,
-        )
-
-    def _evidence(self) -> dict[int, Case]:
-        """Only people's cases: a model's own answers would just confirm its mistakes."""
-        return self.store.record.by_people(self.snapshot, latest=_MOST_CASES_AS_EVIDENCE)
-
-    def _read(self, cases: dict[int, Case]) -> tuple[dict[int, Floats], dict[int, Floats]]:
-        """The reader's vectors and probabilities for the cases. The store keeps both for later runs."""
-        if not cases:
-            return {}, {}
-        name = f"{self._reader.embeddings.name} probabilities"
-        scores = Vectors(self.store.record.database, name, self._reader.probabilities)
-        vectors: dict[int, Floats] = {}
-        probabilities: dict[int, Floats] = {}
-        serials = list(cases)
-        scores.announce(serials)
-        for start in range(0, len(serials), _CHUNK):
-            vectors |= self.store.vectors.of(serials[start : start + _CHUNK])
-            probabilities |= scores.of(serials[start : start + _CHUNK])
-        return vectors, probabilities

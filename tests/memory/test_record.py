@@ -114,6 +114,16 @@ def test_forgetting_leaves_the_text_in_no_file(tmp_path):
     assert store.search([others[7].text], 1)[0][0][0] == others[7]
 
 
+def test_an_interrupted_forgetting_can_be_finished(record, tmp_path, monkeypatch):
+    record.add([by_model("secret")])
+    CaseStore(tmp_path, WordEmbeddings()).update_index()
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr("shutil.rmtree", lambda *_, **__: 1 / 0)
+        record.forget(["secret"])
+    assert record.forget(["secret"]) == 1
+    assert not (tmp_path / "cases.index").exists()
+
+
 def test_a_version_1_store_opens_under_another_embedder(tmp_path):
     with closing(sqlite3.connect(tmp_path / "cases.sqlite3")) as connection:
         connection.executescript(Path(__file__).with_name("version_1.sql").read_text("utf-8"))

@@ -1,11 +1,13 @@
 import gc
 import shutil
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from langchain_tests.integration_tests import RetrieversIntegrationTests
 from word_embeddings import WordEmbeddings
 
+from threeq.core import ThreeqError
 from threeq.memory import Case, CaseStore
 
 
@@ -126,6 +128,14 @@ def test_a_snapshot_is_blind_to_any_number_of_nearer_later_cases(folder, read_on
     assert reader.search(["w3 later"], 3, snapshot) == before
 
 
+def test_long_vectors_get_the_answers_of_exact_search(tmp_path):
+    store = CaseStore(tmp_path, WordEmbeddings(size=900))
+    store.add(Case(text=f"a{n % 5} b{n % 7} c{n % 11}", polarity="neutral") for n in range(200))
+    queries = [f"a{n % 5} b{n % 7} c{n % 11} d{n}" for n in range(70)]
+    exact = CaseStore(tmp_path, WordEmbeddings(size=900), read_only=True).search(queries, 3)
+    assert store.search(queries, 3) == [[(c, pytest.approx(s, abs=2e-4)) for c, s in row] for row in exact]
+
+
 def test_threads_share_a_store(folder):
     store = CaseStore(folder, WordEmbeddings())
 
@@ -150,3 +160,13 @@ def test_an_embedders_failure_is_its_own_and_spares_the_index(folder):
 def test_anothers_chroma_settings_are_not_used(folder, monkeypatch):
     monkeypatch.setenv("CHROMA_API_IMPL", "no.such.Client")
     assert finds_all(CaseStore(folder, WordEmbeddings()), cases(range(20)))
+
+
+def test_an_env_file_that_chroma_cannot_read_is_named(folder, monkeypatch):
+    """Chroma reads ./.env as UTF-8 when it is imported, and PowerShell writes UTF-16."""
+    monkeypatch.chdir(folder)
+    (folder / ".env").write_text("KEY=value", "utf-16")
+    for name in [name for name in sys.modules if name.startswith(("chromadb", "threeq.memory.chroma"))]:
+        monkeypatch.delitem(sys.modules, name)
+    with pytest.raises(ThreeqError, match=r"\.env"):
+        CaseStore(folder, WordEmbeddings()).update_index()
