@@ -3,12 +3,13 @@ import os
 import re
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, nullcontext
 
 import pytest
 from scripted_server import Answer, ScriptedServer, by_keyword
 from toy_models import toy_models as toy_models
 
+from threeq.core import ThreeqError
 from threeq.repl.loop import run
 from threeq.settings import Settings
 
@@ -82,10 +83,11 @@ def test_piped_input_through_the_command():
 
 @pytest.fixture
 def chat(monkeypatch, capsys):
-    def answers(*lines, **options):
+    def answers(*lines, failing=0, **options):
         """What each line brought, in order."""
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO("\n".join(lines).encode())))
-        run(Settings(**options))
+        with pytest.raises(ThreeqError, match=f"failed: {failing}\\.") if failing else nullcontext():
+            run(Settings(**options))
         return re.split(r"^> .*\n", capsys.readouterr().out, flags=re.MULTILINE)[1:]
 
     return answers
@@ -107,9 +109,14 @@ def test_a_mistake_is_one_line_and_changes_nothing(chat):
         "/correct angry",
     ]
     mistakes += ["/correct neutral", "/cases", "/ask", "/ask Why?", "/model name http://"]
-    *errors, model = chat(*mistakes, "/model")
+    *errors, model, _ = chat(*mistakes, "/model", "/quit", failing=11)
     assert [error.startswith("error: ") and error.count("\n") == 1 for error in errors] == [True] * 11
     assert model == "model: embedded\n"
+
+
+def test_a_text_without_a_verdict_fails_a_piped_chat_but_does_not_end_it(chat, toy_models):
+    refused, answered = chat("a" * 100_001, "A good day.", failing=1)
+    assert refused.startswith("Error") and "positive" in answered
 
 
 def test_markup_and_escapes_stay_text(chat):
@@ -129,7 +136,7 @@ def test_switching_models_keeps_the_server_and_its_options(chat):
 
 def test_a_correction_sticks_and_is_shown_among_the_cases(chat, tmp_path, toy_models):
     lines = ["A good day.", "/correct negative", f"/memory {tmp_path}", "/correct negative"]
-    first, refused, _, _, again, cases = chat(*lines, "A good day.", "/cases")
+    first, refused, _, _, again, cases = chat(*lines, "A good day.", "/cases", failing=1)
     assert "positive  (90% sure, by embedded)" in first and "/memory DIR" in refused
     assert "negative  (by memory)" in again and "negative  A good day.  (1.00)" in cases
 

@@ -29,11 +29,12 @@ class SlashCompleter(Completer):
 def run(settings: Settings) -> None:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     session = Session(settings, Console())
+    in_terminal = sys.stdin.isatty() and sys.stdout.isatty()
     with suppress(EOFError):
-        if sys.stdin.isatty() and sys.stdout.isatty():
-            _converse(session)
-        else:
-            _follow_pipe(session)
+        (_converse if in_terminal else _follow_pipe)(session)
+    # A person saw each error as it came, but a script has only the exit status.
+    if session.errors and not in_terminal:
+        raise ThreeqError(f"lines that failed: {len(session.errors):,}. The first: {session.errors[0]}")
 
 
 def _converse(session: Session) -> None:
@@ -72,4 +73,5 @@ def _attempt(session: Session, action: Callable[[], object]) -> None:
     try:
         action()
     except (ThreeqError, OSError) as error:
+        session.errors.append(str(error))
         session.say(f"error: {error}", style="yellow")

@@ -25,6 +25,7 @@ class Session:
         # Kept for when an LLM, or quads, are switched on again.
         self.llm_options: dict[str, Any] = {}
         self.quad_options = {name: getattr(settings, name) for name in QUAD_OPTIONS}
+        self.errors: list[str] = []
         self._last: Analysis | None = None
 
     def say(self, message: str, style: str = "dim") -> None:
@@ -43,6 +44,8 @@ class Session:
             for analysis in updates:
                 show(analysis_rows(analysis))
             self._last = analysis
+        if analysis.error:
+            self.errors.append(analysis.error)
 
     def discuss(self, question: str) -> None:
         """Go on with the last text's dialogue, or begin one if no LLM has seen that text."""
