@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from threeq.core import InputError, PolarityExample, Query, Turn
 from threeq.memory import Case
 
-from .files import as_text, read_labelled, read_table
+from .files import CORRECTED, as_text, read_labelled, read_results, read_table
 
 _VERSION_KEY, _VERSION = "threeq_case", 1
 # Where the 3Q data set keeps its answers to What, Why and How.
@@ -50,6 +50,22 @@ def read_cases(
             answers = {as_text(row.get("sentence")) or "": row for row in table.rows}
     examples = read_labelled(path, text_column, label_column, encoding, only_corrected=True)
     return _labelled(str(path), examples, answers, field)
+
+
+def read_checked(
+    path: Path, rows: int, text_column: str | None, encoding: str | None, field: str | None
+) -> list[Case]:
+    """A result table's corrections, and the answers that were left standing in its first `rows` rows."""
+    results = list(read_results(path, encoding, text_column))
+    confirmed = [result for result in results[:rows] if result.decided_by != CORRECTED]
+    # These come last, to overrule a repeat of their text that nobody bothered to correct again.
+    corrected = [result for result in results if result.decided_by == CORRECTED]
+    examples = [
+        PolarityExample(result.text, result.polarity, result.field)
+        for result in confirmed + corrected
+        if result.text and result.text.strip() and result.polarity
+    ]
+    return _labelled(str(path), examples, {}, field)
 
 
 def _exported(place: str, row: dict[str, Any], field: str | None) -> Case:

@@ -7,6 +7,7 @@ import os
 import sys
 
 import pytest
+from toy_models import toy_models as toy_models
 
 from threeq.chains import how, what, why
 from threeq.cli.app import main
@@ -70,6 +71,20 @@ def test_a_corrected_cell_sticks_and_the_models_own_answers_are_not_imported(thr
     corrected, other = lines(threeq("analyze", "in.csv"))
     assert (corrected["polarity"], corrected["decided_by"]) == ("positive", "memory")
     assert (other["decided_by"], other["cases"]) == ("embedded", [])
+
+
+def test_checked_rows_confirm_their_answers_and_never_overrule_a_correction(threeq, toy_models):
+    texts = ["A good day.", "A good day.", " ", "Soup is good.", "Good, unread.", "Good, corrected."]
+    write_csv("in.csv", [["id", "text"], *enumerate(texts)])
+    threeq("analyze", "in.csv", "-o", "out.csv")
+    with open("out.csv", encoding="utf-8-sig", newline="") as file:  # noqa: PTH123
+        rows = list(csv.reader(file))
+    rows[1][-1] = rows[6][-1] = "neutral"
+    write_csv("out.csv", rows)
+    threeq("memory", "add", "out.csv", "--checked", "4")
+    labels = {text: polarity for text, _, polarity in stored()}
+    assert labels == {"A good day.": "neutral", "Soup is good.": "positive", "Good, corrected.": "neutral"}
+    assert "holds no results" in threeq("memory", "add", "in.csv", "--checked", "4", status=2).err
 
 
 def test_rows_with_3q_answers_become_dialogues(threeq):
@@ -146,6 +161,7 @@ def test_a_terminal_shows_texts_as_text(threeq, monkeypatch):
         (["correct", "--polarity", "neutral", "--text", " "], "blank"),
         (["correct", "--polarity", "neutral", "--text", "a\udcff"], "cannot store its text"),
         (["correct", "--polarity", "neutral", "--text", "a" * 100_001], "at most 100000"),
+        (["add", "a.csv", "--checked", "5", "--label-column", "x"], "either --checked or --label-column"),
         (["add", "newer.jsonl"], "format 1, not 2"),
         (["add", "broken.jsonl"], "row 2: cannot store its polarity"),
     ],

@@ -31,6 +31,15 @@ def add(
         ),
     ],
     folder: Folder,
+    checked: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            metavar="N",
+            help="You read the result table's first N rows, so the answers that you left count as labels "
+            "too. The model learns far more from both than from corrections alone.",
+        ),
+    ] = None,
     text_column: Annotated[str | None, typer.Option(help="Its name, or its number from 1.")] = None,
     label_column: Annotated[str | None, typer.Option(help="Its name, or its number from 1.")] = None,
     field: Annotated[
@@ -41,11 +50,16 @@ def add(
     """Store a file's labelled rows. Of a result table, only rows with a filled correction cell count."""
     from threeq.memory import CaseRecord
 
-    from ..case_files import read_cases
+    from ..case_files import read_cases, read_checked
     from ..local_models import load_reader
     from ..recall import Recall
 
-    rows = read_cases(file, text_column, label_column, encoding, field)
+    if checked is None:
+        rows = read_cases(file, text_column, label_column, encoding, field)
+    elif label_column is None:
+        rows = read_checked(file, checked, text_column, encoding, field)
+    else:
+        raise InputError("give either --checked or --label-column.")
     if not rows:
         raise InputError(f"{file} has no labelled row. In a result table, fill in the correction column.")
     cases = {case.id: case for case in rows}
