@@ -28,7 +28,7 @@ class T5Extractor:
         self._stored = StoredModel.read(self.folder)
         method = self._stored.method
         if orders is not None:
-            method = replace(method, decoding=replace(method.decoding, orders=orders, threshold=None))
+            method = replace(method, decoding=method.decoding.with_orders(orders))
         self.method = method
         self._wanted = {readable_category(name): name for name in categories or ()}
         self._fields = [

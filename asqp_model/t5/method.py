@@ -1,7 +1,8 @@
 """The switches of the method. Each part of the paper can be turned off, for its ablations."""
 
-from dataclasses import dataclass
-from typing import Literal
+import math
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
 from threeq.core import InputError
 
@@ -31,7 +32,7 @@ class Prompting:
 
 @dataclass(frozen=True, kw_only=True)
 class Decoding:
-    """How a trained model is asked. A quad needs `threshold` votes: half of the orders by default."""
+    """How a trained model is asked. `threshold` is the paper's k; see `vote` for what None means."""
 
     orders: int = 1
     threshold: int | None = None
@@ -45,6 +46,10 @@ class Decoding:
             raise InputError(
                 f"the threshold must be from 1 to the {self.orders} orders, not {self.threshold}."
             )
+
+    def with_orders(self, orders: int) -> Self:
+        """A threshold was meant for the old number of orders, so it becomes half of the new one."""
+        return replace(self, orders=orders, threshold=self.threshold and math.ceil(orders / 2))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,6 @@
 """Named settings of the method, and changing their switches by name."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from typing import Any, get_type_hints
@@ -10,6 +11,7 @@ from threeq.core import InputError
 
 from .method import Decoding, Method, Prompting, Training
 
+_SHIPPED_VOTES = 3
 _PAPER = {
     "lora_rank": 0,
     "learning_rate": 1e-4,
@@ -41,10 +43,13 @@ def preset_method(name: str, switches: Mapping[str, Any] | None = None) -> Metho
         raise InputError(f"there is no preset called {name!r}. Choose from {', '.join(PRESETS)}.")
     changed = {switch: _typed(switch, value) for switch, value in (switches or {}).items()}
     values = PRESETS[name] | changed
-    if name.startswith("paper"):
+    orders = values.get("orders", Prompting.orders)
+    if name == "adapt":
+        values.setdefault("votes", min(orders, _SHIPPED_VOTES))
+    elif name.startswith("paper"):
         # An epoch of the paper shows each review in all m orders, and one of ours in a single order.
-        orders = values.get("orders", Prompting.orders)
         values |= {"epochs": values["epochs"] * orders, "votes": orders} | changed
+        values.setdefault("threshold", math.ceil(values["votes"] / 2))
     values.setdefault("hints", "score" if values.get("hinted") == 1 else "emit")
     parts: dict[type, dict[str, Any]] = {Prompting: {}, Training: {}, Decoding: {}}
     for switch, value in values.items():

@@ -1,7 +1,7 @@
 """Training a T5 extractor on labelled reviews."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 
@@ -75,7 +75,7 @@ def train_t5_on_epochs(
     model = QuadModel(network, vocabulary, fields, method.prompting)
 
     def dev_f1() -> float:
-        one_order = replace(method.decoding, orders=1, threshold=None)
+        one_order = method.decoding.with_orders(1)
         return quad_f1(model.quads([Query(e.text, e.field) for e in dev], one_order), [e.quads for e in dev])
 
     learner = Learner(network, vocabulary, model.labels, method)

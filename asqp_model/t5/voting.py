@@ -9,7 +9,11 @@ from .answers import place_in_text
 
 
 def vote(views: Sequence[Sequence[Quad]], threshold: int | None = None) -> list[Quad]:
-    """One view is one order's quads. `confidence` becomes the share of the votes, if there are several."""
+    """One view is one order's quads. `confidence` becomes the share of the votes, if there are several.
+
+    With a `threshold` this is the paper's vote exactly. Without one a quad needs half of the votes,
+    and a text in which most orders find an opinion keeps its most voted quad.
+    """
     if len(views) == 1 and threshold in (None, 1):
         return sorted(views[0], key=place_in_text)
     votes = Counter(quad.model_copy(update={"confidence": None}) for view in views for quad in view)

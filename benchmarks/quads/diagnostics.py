@@ -61,7 +61,7 @@ def vote_curve(model: QuadModel, method: Method, examples: Sequence[QuadExample]
     most = method.decoding.orders
     seconds_an_order = (time.perf_counter() - started) / most
     for orders, threshold in [
-        *((m, None) for m in range(1, most + 1)),
+        *((m, method.decoding.with_orders(m).threshold) for m in range(1, most + 1)),
         *((most, k) for k in range(1, most + 1)),
     ]:
         predicted = [vote(each[:orders], threshold) for each in views]

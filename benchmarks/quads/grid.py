@@ -70,6 +70,8 @@ class Grid:
             raise InputError("a grid trains each set alone, so it must start from the base model.")
         if variant.reading == "unconstrained" and method.training.constrained_loss:
             raise InputError("this grid decodes without constraints, so constrained_loss must stay false.")
+        if variant.reading.startswith("k=") and method.decoding.orders < method.prompting.orders:
+            raise InputError("this grid tries every threshold, so all orders must vote. Leave out votes.")
         return Run(dataset, f"train{suffix}", method, self.split, self.limit)
 
     def _readings(self, run: Run) -> Readings:
@@ -100,8 +102,8 @@ def _read(extractor: T5Extractor, examples: Sequence[QuadExample]) -> Readings:
     views = model.views(queries(examples), method.decoding)
     predicted = {"default": [vote(each, method.decoding.threshold) for each in views]}
     predicted |= {f"k={k}": [vote(each, k) for each in views] for k in range(1, method.decoding.orders + 1)}
-    unconstrained = replace(method.decoding, constrained=False)
     if not method.training.constrained_loss:
+        unconstrained = replace(method.decoding, constrained=False)
         predicted["unconstrained"] = model.quads(queries(examples), unconstrained)
     if method.training.hinted:
         predicted["gold"] = gold_hinted_quads(model, examples, method.decoding)

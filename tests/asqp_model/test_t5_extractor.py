@@ -52,7 +52,8 @@ def test_what_t5_cannot_read_gets_an_error_and_the_rest_an_answer(learnt):
 
 
 @pytest.mark.parametrize(
-    ("field", "category"), [("Restaurant", "food quality"), (None, "food quality"), ("laptops", None)]
+    ("field", "category"),
+    [("Restaurant", "food quality"), ("餐厅", "food quality"), (None, "food quality"), ("laptops", None)],
 )
 def test_categories_belong_to_the_field_that_was_learnt(learnt, field, category):
     assert [quad.category for quad in quads(T5Extractor(learnt), EXAMPLES[0].text, field)] == [category]
@@ -150,6 +151,7 @@ def test_adapting_starts_from_the_shipped_model_and_inherits_its_hashes(
     new = [EXAMPLES[0], QuadExample("a new text", (), "restaurants")]
     assert train_t5(new, EXAMPLES, tmp_path, preset_method("adapt", switches), PROVENANCE) == 100
     assert read_training_hashes(tmp_path) == read_training_hashes(learnt) | {text_hash("a new text")}
+    assert T5Extractor(tmp_path).method.decoding.orders == 2
     with pytest.raises(InputError, match="--preset lora"):
         train_t5(new, new, tmp_path, preset_method("adapt", switches | {"lora_rank": 4}), PROVENANCE)
 

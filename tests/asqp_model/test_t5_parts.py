@@ -1,13 +1,15 @@
-import random
+from itertools import pairwise
 
 import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from tiny_t5 import EXAMPLES
+from torch.nn.utils.rnn import pad_sequence
 
 from threeq.asqp_model import ORDERS, Answer, Hint, Network, Prompting, preset_method, vote
 from threeq.asqp_model.t5.answers import read_answer, write_answer
+from threeq.asqp_model.t5.decoding import decode
 from threeq.asqp_model.t5.grammar import Grammar
 from threeq.asqp_model.t5.labels import field_labels
 from threeq.asqp_model.t5.lessons import plan_batches
@@ -76,17 +78,50 @@ def test_gold_answers_are_grammatical_and_read_back(vocabulary, labels, order):
         assert quads == [quad.model_copy(update={"confidence": 1.0}) for quad in example.quads]
 
 
-@settings(max_examples=150, deadline=None)
-@given(text=st.text(max_size=40), order=st.sampled_from(ORDERS), seed=st.integers())
-def test_whatever_the_grammar_allows_parses_into_true_spans(vocabulary, labels, text, order, seed):
-    sentence, rng, tokens = vocabulary.read(text), random.Random(seed), []
-    grammar = Grammar([sentence], order, labels)
-    while not tokens or tokens[-1] not in (SEPARATOR, END):
-        tokens.append(rng.choice(grammar.allowed) if tokens else MARKERS[order[0]])
-        grammar.advance(tokens[-1])
-    [quad] = read_answer(tuple(tokens), [0.0] * len(tokens), sentence, labels)
-    assert quad.category in CATEGORIES
-    assert all(text[span.start : span.end] == span.text for span in (quad.aspect, quad.opinion) if span)
+class RandomNetwork:
+    """Stands in for weights that have learnt nothing, and for their decoder's caches."""
+
+    def __init__(self, seed):
+        self._generator = torch.Generator().manual_seed(seed)
+
+    def start(self, sources):
+        return self
+
+    def keep(self, rows):
+        pass
+
+    def feed(self, decoder, tokens, last_only):
+        pass
+
+    def log_probs(self, outputs, allowed):
+        rows = [torch.randn(len(each), generator=self._generator).log_softmax(0) for each in allowed]
+        return pad_sequence(rows, batch_first=True, padding_value=-torch.inf)
+
+
+@settings(max_examples=100, derandomize=True, deadline=None, database=None)
+@given(
+    texts=st.lists(st.text(max_size=30), min_size=1, max_size=3),
+    order=st.sampled_from(element_orders(15, True) + element_orders(15, False)),
+    seed=st.integers(0, 2**32),
+)
+def test_the_decoders_output_always_parses_into_true_spans(vocabulary, texts, order, seed):
+    categories = CATEGORIES if "C" in order else []
+    labels, sentences = field_labels(vocabulary, "", categories), [vocabulary.read(text) for text in texts]
+    answers = [
+        Answer(source_tokens((), [(s, None)], order, Prompting()), Grammar([s], order, labels))
+        for s in sentences
+    ]
+    decode(RandomNetwork(seed), answers)
+    for answer, sentence in zip(answers, sentences, strict=True):
+        assert answer.done
+        cuts = [0, *(index + 1 for index, token in enumerate(answer.tokens) if token in (SEPARATOR, END))]
+        for start, end in pairwise(cuts) if answer.tokens != [END] else ():
+            [quad] = read_answer(
+                tuple(answer.tokens[start:end]), answer.log_probs[start:end], sentence, labels
+            )
+            assert quad.category in (categories or [None]) and 0 <= quad.confidence <= 1
+            for span in filter(None, (quad.aspect, quad.opinion)):
+                assert sentence.text[span.start : span.end] == span.text != ""
 
 
 def test_a_term_cannot_skip_a_word_or_stop_inside_one(vocabulary, labels):
@@ -138,6 +173,7 @@ def test_the_vote():
     assert shares(views, 4) == {}
     assert shares([[a], [], []]) == {}
     assert shares([[a], [b], [c]]) == {"a": 1 / 3}
+    assert shares([[a], [b], [c]], 2) == {}
 
 
 def test_ragged_steps_equal_the_stock_forward_pass(tiny_base, vocabulary):
@@ -192,6 +228,7 @@ def test_the_presets_of_table_7(preset, epochs, batch_size):
     training = method.training
     assert (training.epochs, training.batch_size, training.learning_rate) == (3 * epochs, batch_size, 1e-4)
     assert (training.lora_rank, method.prompting.orders, method.decoding.orders) == (0, 3, 3)
+    assert (method.decoding.threshold, method.decoding.with_orders(5).threshold) == (2, 3)
 
 
 @pytest.mark.parametrize(
