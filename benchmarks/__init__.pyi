@@ -35,8 +35,11 @@ from .quads.evaluation import evaluate_quads as evaluate_quads
 from .quads.evaluation import sample_examples as sample_examples
 from .quads.experiments import PAPER_SETS as PAPER_SETS
 from .quads.grid import Grid as Grid
+from .quads.no_opinion import left_empty as left_empty
+from .quads.no_opinion import unlabelled_samples as unlabelled_samples
 from .quads.saving import save_predictions as save_predictions
 from .quads.saving import save_scores as save_scores
 from .quads.tables import markdown_table as markdown_table
 from .quads.tables import quad_tables as quad_tables
+from .recipes.general_categories import GENERAL_CATEGORIES as GENERAL_CATEGORIES
 from .speed.suite import SpeedSuite as SpeedSuite

@@ -1,13 +1,16 @@
 import json
+import os
 import sys
 
 import pytest
 from tiny_t5 import EXAMPLES, LINES, make_tiny_base
 
 from threeq.benchmarks.datasets import quad_sets
-from threeq.benchmarks.quads import grid
+from threeq.benchmarks.quads import grid, no_opinion
+from threeq.benchmarks.quads.evaluation import QuadEvaluation
 from threeq.benchmarks.quads.experiments import EXPERIMENTS
 from threeq.cli.app import main
+from threeq.core import Extraction, QuadExample
 
 UNSEEN = [line.replace(" .####", " today .####") for line in LINES]
 
@@ -77,6 +80,24 @@ def test_gold_hints_are_labelled_as_a_diagnostic(folder, capsys):
     assert "diagnostic" in gold
 
 
+def test_sentences_without_a_quad_are_counted_by_whether_they_hold_an_opinion():
+    texts = {label: hashed for hashed, label in no_opinion.opinion_labels("oats-food").items()}
+    examples = [QuadExample(texts[label], ()) for label in ("none", "none", "none", "opinion")]
+    found = [Extraction([]), Extraction([]), Extraction(None, "failed"), Extraction(list(EXAMPLES[0].quads))]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(no_opinion, "text_hash", str)  # the texts are not ours to copy
+        rows = no_opinion.left_empty(QuadEvaluation("oats-food", examples, found, 0))
+    assert [(row["texts"], round(row["left_empty"])) for row in rows] == [(4, 50), (3, 67), (1, 0)]
+
+
+@pytest.mark.skipif(not os.environ.get("THREEQ_DATA_DIR"), reason="needs the public data")
+def test_every_sampled_sentence_of_oats_has_its_label(folder, capsys):
+    assert (
+        threeq("bench", "quads", "--diagnose", "no-opinion", "--extractor", folder / "model", "--json") == 0
+    )
+    assert [row["texts"] for row in json_rows(capsys)] == [100, 70, 30, 100, 21, 79, 100, 15, 85]
+
+
 def test_a_grid_trains_each_run_once_and_never_on_test_texts(folder, tmp_path, monkeypatch, capsys):
     def split(_, name):
         return {"train": EXAMPLES, "dev": EXAMPLES[1:2], "test": EXAMPLES[:1]}[name]
@@ -125,6 +146,9 @@ def test_every_grid_plans_distinct_rows(name, tmp_path, monkeypatch):
         (["--grid", "table8", "-o", "unused"], "no grid called"),
         (["phone", "--grid", "table1", "-o", "unused"], "not on phone"),
         (["--seeds", "2"], "options of --grid"),
+        (["--grid", "threshold", "-o", "unused", "--set", "votes=3"], "all orders must vote"),
+        (["--diagnose", "no-opinion", "--limit", "5"], "its own texts"),
+        (["-o", __file__, "--force"], "is a file"),
     ],
 )
 def test_wrong_calls(arguments, cause, capsys):
