@@ -13,6 +13,8 @@ _STRENGTHS = (1, 3, 9, 27)
 _FOLDS, _CASES_TO_CHOOSE_ON, _STEPS = 4, 400, 25
 # The scale of the topic half, and of a constant that lets the head lean to one polarity.
 _TOPIC, _LEAN = 0.55, 0.7
+# At 0 the likeliest polarity wins, which serves accuracy; at 1 all count alike, as in macro-F1.
+_BALANCE = 0.9
 _NEIGHBOURS = 40
 _KIND_RIDGE = 0.3
 # The head's say grows from none to full between two quantiles of the cases' own scores, within bounds.
@@ -30,7 +32,10 @@ class ResidualHead:
         latest = slice(-_CASES_TO_CHOOSE_ON, None)
         strength = _best_strength(products[latest, latest], logits[latest], labels[latest], weights[latest])
         shares = _fit(_kernel(products, strength), logits, labels, weights)
-        self._head, self._lean = strength * features.T @ shares, _LEAN**2 * shares.sum(0)
+        self._head, lean = strength * features.T @ shares, _LEAN**2 * shares.sum(0)
+        # Smoothed, or a handful of cases would make a polarity that they lack look rare.
+        totals = weights @ softmax(logits + features @ self._head + lean) + 10
+        self._lean = lean - _BALANCE * np.log(totals)
 
     def correct(self, vectors: Floats, probabilities: Floats) -> Floats:
         """Texts of another kind than the cases keep their very probabilities."""
@@ -65,7 +70,6 @@ def _what_sets_apart(vectors: Floats, everyday: Floats) -> tuple[Floats, Floats]
 def _case_weights(vectors: Floats, probabilities: Floats, labels: Floats) -> Floats:
     """People mostly label what the reader got wrong. Taken as a fair sample, such cases would teach that it
     is always wrong. So on each topic the mistakes together count for no more than the confirmed answers.
-    Then all polarities are made to count alike, as they do in macro-F1.
     """
     confirmed = probabilities.argmax(1) == labels.argmax(1)
     topics, count = np.hsplit(vectors, 2)[0], min(_NEIGHBOURS, len(vectors))
@@ -73,8 +77,7 @@ def _case_weights(vectors: Floats, probabilities: Floats, labels: Floats) -> Flo
     confirmations = confirmed[near].sum(1)
     weights = np.ones(len(vectors), np.float32)
     weights[~confirmed] = np.minimum(1, (confirmations + 0.3) / np.maximum(count - confirmations, 1))
-    totals = weights @ labels + 5  # smoothed, or one case of a rare polarity would outweigh the rest
-    return np.asarray(weights * (labels @ (totals.mean() / totals)))
+    return weights
 
 
 def _best_strength(products: Floats, logits: Floats, labels: Floats, weights: Floats) -> int:
