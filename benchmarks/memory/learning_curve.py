@@ -1,13 +1,15 @@
 """What labelling N random SST train rows does to SST's dev rows, and to the unrelated 3Q dev rows.
 
 The embedded reader was trained on no SST row. Each sample is tried whole, and as its mistakes alone,
-which is what a person who only fills in the correction column leaves in the memory.
+which is what `threeq memory add` takes from a result table without `--checked`.
 """
 
 import argparse
+import operator
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Self
 
 import numpy as np
@@ -17,7 +19,8 @@ from threeq.core import Analysis, Floats, PolarityExample, Query
 from threeq.memory import Case
 
 from ..datasets.polarity_sets import polarity_split
-from .shared import macro_f1, print_table
+from ..polarity.metrics import Answers, confusion, macro_f1
+from ..quads.tables import markdown_table
 
 _CHUNK = 128  # fits the encoder's cache, so that a text is encoded once
 
@@ -54,30 +57,39 @@ class Reading:
     def score(self, memory: Adaptation | None) -> tuple[float, float, float]:
         """Macro-F1, accuracy, and the share of labels that the memory changed, all in percent."""
         adapted = memory.apply(self.analyses, self.vectors, self.probabilities) if memory else self.analyses
-        gold, before, after = (
-            np.array([x.polarity for x in xs]) for xs in (self.rows, self.analyses, adapted)
-        )
-        return (
-            macro_f1(gold, after),
-            100 * float(np.mean(gold == after)),
-            100 * float(np.mean(before != after)),
-        )
+        gold, before, after = ([x.polarity for x in xs] for xs in (self.rows, self.analyses, adapted))
+        return macro_f1(confusion(gold, after)), _agreement(gold, after), 100 - _agreement(before, after)
 
 
-def _table_row(name: str, memories: list[Adaptation | None], sst: Reading, three_q: Reading) -> list[str]:
-    near, far = (np.array([dev.score(memory) for memory in memories]) for dev in (sst, three_q))
-    (f1, accuracy, _), (far_f1, _, far_changed) = near.mean(0), far.mean(0)
-    spread = f" ± {near[:, 0].std(ddof=1):.1f}" if len(memories) > 1 else ""
-    return [name, f"{f1:.1f}{spread}", f"{accuracy:.1f}", f"{far_f1:.1f}", f"{far_changed:.1f}%"]
+def _agreement(first: Answers, second: Answers) -> float:
+    return 100 * fmean(map(operator.eq, first, second))
+
+
+def _table_row(name: str, memories: list[Adaptation | None], near: Reading, far: Reading) -> dict[str, str]:
+    f1, accuracy, _ = np.array([near.score(memory) for memory in memories]).T
+    far_f1, _, far_changed = np.mean([far.score(memory) for memory in memories], axis=0)
+    return {
+        "memory": name,
+        "SST macro-F1": f"{f1.mean():.1f}" + (f" ± {f1.std(ddof=1):.1f}" if len(memories) > 1 else ""),
+        "SST accuracy": f"{accuracy.mean():.1f}",
+        "3Q macro-F1": f"{far_f1:.1f}",
+        "3Q labels changed": f"{far_changed:.1f}%",
+    }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", type=int, nargs="+", default=[10, 50, 100, 200, 500])
     parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--held-out", type=int, metavar="N", help="score N train rows, to spare the dev rows")
     options = parser.parse_args()
     reader, train = EmbeddedReader.load(), polarity_split("sst", "train")
-    sst, three_q = (Reading.of(polarity_split(name, "dev"), reader) for name in ("sst", "3q"))
+    if options.held_out:
+        random.Random("held out").shuffle(train)
+        scored, train = train[: options.held_out], train[options.held_out :]
+    else:
+        scored = polarity_split("sst", "dev")
+    sst, three_q = Reading.of(scored, reader), Reading.of(polarity_split("3q", "dev"), reader)
     shuffled = (random.Random(seed).sample(train, len(train)) for seed in range(options.seeds))
     samples = [Reading.of(rows[: max(options.cases)], reader) for rows in shuffled]
     table = [_table_row("no memory", [None], sst, three_q)]
@@ -85,8 +97,9 @@ def main() -> None:
         for count in options.cases:
             memories = [sample.as_memory(count, only_mistakes, reader) for sample in samples]
             table.append(_table_row(name.format(count), memories, sst, three_q))
-    print(f"{len(sst.rows):,} SST and {len(three_q.rows)} 3Q dev rows; mean ± SD of {options.seeds} seeds.\n")
-    print_table(["memory", "SST macro-F1", "SST accuracy", "3Q macro-F1", "3Q labels changed"], table)
+    rows = f"{len(scored):,} SST {'train' if options.held_out else 'dev'} and {len(three_q.rows)} 3Q dev rows"
+    print(f"{rows}; mean ± SD of {options.seeds} seeds.\n")
+    print(markdown_table(table))
 
 
 if __name__ == "__main__":
