@@ -68,7 +68,7 @@ def show(tab, tmp_path):
     }
     output = tmp_path / "report.html"
 
-    def open_report(rows=ROWS, width=1280, by=("product",), **options):
+    def open_report(rows=ROWS, width=1280, by="product", **options):
         write_report(write_results(tmp_path / "results.jsonl", rows), output, by=by, **options)
         tab.set_viewport_size({"width": width, "height": 800})
         tab.goto(output.as_uri())
@@ -142,6 +142,15 @@ def test_a_long_text_shows_its_opinion_and_opens_whole(show):
     expect(text.locator("mark.aspect")).to_have_text("soup")
     text.get_by_role("button").click()
     expect(text).to_have_text(ROWS[5].text)
+
+
+def test_a_row_with_many_opinions_shows_the_rest_on_demand(show):
+    quads = [("lid", None, None, "negative")] * 20
+    card = show([result("The lid.", "negative", *quads, input={"product": "pot"})]).locator("#rows .card")
+    expect(card.locator(".quads .sign")).to_have_count(6)
+    card.get_by_role("button", name="14 more").press("Enter")
+    expect(card.locator(".quads .sign")).to_have_count(20)
+    expect(card.locator(".quads")).to_be_focused()
 
 
 def test_search_takes_words_as_typed(show):

@@ -126,6 +126,23 @@ def test_a_rare_feeling_is_not_rounded_away(report, tmp_path):
     assert "&gt;99% are positive and &lt;1% negative" in html()
 
 
+@pytest.mark.parametrize(("aspects", "top"), [("lid lid cord", ["lid"]), ("lid", ["lid"]), ("lid cord", [])])
+def test_a_group_has_no_top_complaint_if_each_was_made_once(report, tmp_path, aspects, top):
+    rows = [
+        result(a, "negative", (a, None, None, "negative"), input={"item": "pot"}) for a in aspects.split()
+    ]
+    report(write_results(tmp_path / "out.jsonl", rows), "--by", "item")
+    assert re.findall(r"Top complaint </span><bdi>(.*?)<", html()) == top
+    assert ("Top complaint</span>" in html()) == bool(top)
+
+
+@pytest.mark.parametrize(("given", "shown"), [("price taste", "价格 口味"), ("price plot", "price plot")])
+def test_a_chinese_page_translates_our_categories_but_not_the_users(report, tmp_path, given, shown):
+    rows = [result("差", "negative", (None, "差", category, "negative")) for category in given.split()]
+    report(write_results(tmp_path / "out.jsonl", rows), "--language", "zh")
+    assert re.findall(r'<bdi class="name">(.*?)<', html())[:2] == shown.split()
+
+
 def test_both_languages_have_every_phrase_with_the_same_blanks():
     def blanks(phrase):
         if isinstance(phrase, dict):

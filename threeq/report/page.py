@@ -10,6 +10,7 @@ from typing import Literal
 import jinja2
 from markupsafe import Markup
 
+from threeq.benchmarks import GENERAL_CATEGORIES
 from threeq.core import InputError
 
 from ..files import whole_output
@@ -27,7 +28,7 @@ def write_report(
     results: str | Path,
     output: str | Path,
     *,
-    by: Sequence[str] = (),
+    by: str | Sequence[str] = (),
     title: str | None = None,
     language: Language = "en",
     encoding: str | None = None,
@@ -39,8 +40,10 @@ def write_report(
     if output.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"a report is a web page; name it {output.stem or 'report'}.html")
     with whole_output(output, force, [results]) as partial:
-        rows, columns = read_rows(results, by, encoding, text_column)
+        rows, columns = read_rows(results, [by] if isinstance(by, str) else by, encoding, text_column)
         summary = Summary(rows, [group_by(name, cells) for name, cells in columns.items()])
+        if language == "zh":
+            summary.categories.translate(GENERAL_CATEGORIES)
         page = _render(summary, title or results.stem, results.name, language)
         # Bytes, since a changed line ending would no longer match the hashes in the page's security policy.
         partial.write_bytes(page.encode(errors="replace"))

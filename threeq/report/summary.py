@@ -40,9 +40,14 @@ class Summary:
         for row, place in zip(self.rows, grouping.of_row, strict=True):
             members[place].append(row)
         return [
-            Group(label, _tally(rows), next(iter(self.aspects.rank(rows, "negative").bars), None))
+            Group(label, _tally(rows), _top(self.aspects.rank(rows, "negative").bars))
             for label, rows in zip(grouping.labels, members, strict=True)
         ]
+
+
+def _top(bars: Sequence[Bar]) -> Bar | None:
+    """Of several aspects that were each blamed once, none is the top one."""
+    return bars[0] if len(bars) == 1 or (bars and bars[0].rows > 1) else None
 
 
 def _tally(rows: Sequence[Analysis]) -> Counter[str]:

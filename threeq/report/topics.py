@@ -1,7 +1,7 @@
 """What the texts are about: categories or aspects, ranked by the rows that blame or praise them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from threeq.core import Analysis, Polarity, Quad
@@ -40,6 +40,11 @@ class Topics:
 
     def of(self, quad: Quad) -> int:
         return self._topics.get(self._term(quad) or "", UNNAMED)
+
+    def translate(self, glossary: Mapping[str, str]) -> None:
+        """All names or none, since a name that the glossary lacks shows that the list is someone else's."""
+        if glossary.keys() >= set(self.names):
+            self.names = [glossary[name] for name in self.names]
 
     @property
     def longest_bar(self) -> int:

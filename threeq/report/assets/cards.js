@@ -1,5 +1,6 @@
 // One row as a card, and a list of cards that grows on request. Only what is shown is ever built.
 
+const MOST_CHIPS = 6;
 const columnSelects = [...document.querySelectorAll("select.column")];
 
 function verdict(row) {
@@ -26,6 +27,20 @@ function quadChip(text, quad) {
   );
 }
 
+// A long review can hold dozens of opinions, which would bury the next row.
+function quadList(text, quads) {
+  const chips = quads.map((quad) => quadChip(text, quad));
+  const list = element("ul", { className: "quads", tabIndex: -1 }, ...chips);
+  if (chips.length <= MOST_CHIPS + 2) return list;
+  const onclick = () => {
+    list.replaceChildren(...chips);
+    list.focus({ preventScroll: true });
+  };
+  const more = element("button", { className: "plain", onclick }, say(words.more, { n: chips.length - MOST_CHIPS }));
+  list.replaceChildren(...chips.slice(0, MOST_CHIPS), element("li", {}, more));
+  return list;
+}
+
 function reasoning(row) {
   const steps = Object.entries(words.note).filter(([key]) => row.notes[key]);
   if (!steps.length) return "";
@@ -45,7 +60,7 @@ function card(row, { quads = row.quads, patterns = [], remarks = [] }) {
     "div", { className: "body" },
     textBlock(row.text, quads, patterns),
     row.notes.error && element("p", { className: "error" }, row.notes.error),
-    quads.length && element("ul", { className: "quads" }, ...quads.map((quad) => quadChip(row.text, quad))),
+    quads.length && quadList(row.text, quads),
     facts.length && element("p", { className: "facts" }, ...facts),
     reasoning(row),
   );
