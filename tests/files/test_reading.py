@@ -331,7 +331,7 @@ def test_a_bad_byte_names_its_line(save):
 
 
 def test_one_damaged_character_does_not_turn_utf8_into_another_encoding(save):
-    lines = ("text\n" + "屏幕很清楚，服务也不错\n" * 20).encode()
+    lines = ("text\n" + "屏幕很清楚好\n" * 20).encode()
     with pytest.raises(InputError, match="line 22: not valid utf-8"):
         texts(save(lines + "电池".encode()[:4] + b"\n"))
 

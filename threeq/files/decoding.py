@@ -42,6 +42,10 @@ def whole_lines(head: bytes) -> bytes:
 
 def detect_encoding(sample: bytes) -> str:
     """UTF-8, unless only other encodings fit. If none does, decoding will name the broken line."""
+    # GB18030 and Windows-1252 fit almost any bytes, so one cut character would garble a whole file.
+    as_utf8 = sample.decode(errors="replace")
+    if len(as_utf8) - len(as_utf8.encode("ascii", "ignore")) > 10 * max(1, as_utf8.count("\ufffd")):
+        return "utf_8"
     # Reviews are full of symbols that count as mess, so mess only ranks the encodings that fit.
     fitting = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
     is_utf8 = not fitting or any("utf_8" in match.could_be_from_charset for match in fitting)
