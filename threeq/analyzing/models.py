@@ -73,7 +73,8 @@ class Models:
         from ..recall import Recall
 
         with self._lock:
-            if self._recall and (self.journal is not None or self._recall.is_current()):
+            if self._recall:
+                self._recall = self._recall if self.journal is not None else self._recall.renewed()
                 return self._recall
             kept = None if self.journal is None else self.journal.get(_SNAPSHOT)
             snapshot = None if kept is None else int(kept)
