@@ -25,7 +25,7 @@ from threeq.cli.app import app
 from threeq.memory import Case, CaseRecord
 
 TOO_BIG = re.compile(r"^(train|bench|memory add 3q)\b|--ray\b|\b(openai|hf):")
-OTHER_PROGRAMS_OPTIONS = {"--max-lora-rank", "--tensor-parallel-size", "--multi_gpu"}
+OTHER_PROGRAMS_OPTIONS = {"--max-lora-rank", "--min-p", "--tensor-parallel-size", "--top-k"}
 OPTION = re.compile(r"(?<![\w-])--[a-z][\w-]*")
 TEXTS = ["A good kettle.", "The lid is bad.", "汤太咸了"]
 TABLE = [["product", "rating", "date", "review"], *(["kettle", "4", "2026-03-25", text] for text in TEXTS)]
@@ -112,7 +112,10 @@ def test_the_commands_and_options_that_a_page_mentions_exist(page, idle_cli):
             program, *arguments = shlex.split(found[1])
             check_other_program(program, arguments)
         else:
-            assert all(each in known or takes(scripts, each) for each in OPTION.findall(span)), span
+            unknown = [
+                each for each in OPTION.findall(span) if each not in known and not takes(scripts, each)
+            ]
+            assert not unknown, "renamed, or missing from OTHER_PROGRAMS_OPTIONS"
 
 
 @each_page
