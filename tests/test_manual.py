@@ -25,7 +25,7 @@ from threeq.cli.app import app
 from threeq.memory import Case, CaseRecord
 
 TOO_BIG = re.compile(r"^(train|bench|memory add 3q)\b|--ray\b|\b(openai|hf):")
-OTHER_PROGRAMS_OPTIONS = {"--max-lora-rank", "--min-p", "--tensor-parallel-size", "--top-k"}
+OTHER_PROGRAM = re.compile(r"vllm|llama-server|llama[.]cpp|ollama|tensor-parallel", re.IGNORECASE)
 OPTION = re.compile(r"(?<![\w-])--[a-z][\w-]*")
 TEXTS = ["A good kettle.", "The lid is bad.", "汤太咸了"]
 TABLE = [["product", "rating", "date", "review"], *(["kettle", "4", "2026-03-25", text] for text in TEXTS)]
@@ -101,8 +101,8 @@ def test_no_example_escapes_under_another_language():
 @each_page
 def test_the_commands_and_options_that_a_page_mentions_exist(page, idle_cli):
     scripts = "".join(path.read_text("utf-8") for path in (ROOT / "benchmarks").rglob("*.py"))
-    known = OTHER_PROGRAMS_OPTIONS.union(*map(options_of, idle_cli.values()))
-    for span in code_spans(page):
+    known = set().union(*map(options_of, idle_cli.values()))
+    for span, passage in code_spans(page):
         if found := re.search(r"(?:^| )(threeq .*)", span):
             name = max((name for name in idle_cli if f"{found[1]} ".startswith(f"{name} ")), key=len)
             rest, command = found[1].removeprefix(name), idle_cli[name]
@@ -111,17 +111,15 @@ def test_the_commands_and_options_that_a_page_mentions_exist(page, idle_cli):
         elif found := re.search(r"(?:^| )((?:python|pytest|make) .*)", span):
             program, *arguments = shlex.split(found[1])
             check_other_program(program, arguments)
-        else:
-            unknown = [
-                each for each in OPTION.findall(span) if each not in known and not takes(scripts, each)
-            ]
-            assert not unknown, "renamed, or missing from OTHER_PROGRAMS_OPTIONS"
+        elif not OTHER_PROGRAM.search(passage):  # such a passage may give that program's options
+            assert all(each in known or takes(scripts, each) for each in OPTION.findall(span)), span
 
 
 @each_page
 def test_the_source_files_that_a_page_mentions_exist(page):
     ours = re.compile(r"(asqp_model|benchmarks|chains|core|examples|memory|tests|threeq)/[\w/.]*")
-    assert [span for span in code_spans(page) if ours.fullmatch(span) and not (ROOT / span).exists()] == []
+    paths = [span for span, _ in code_spans(page) if ours.fullmatch(span)]
+    assert [path for path in paths if not (ROOT / path).exists()] == []
 
 
 @each_page

@@ -43,7 +43,7 @@ def _blocks(page):
 
 
 def _inline(page):
-    return [token for block in _blocks(page) for token in block.children or ()]
+    return [(token, block.content) for block in _blocks(page) for token in block.children or ()]
 
 
 def examples():
@@ -54,11 +54,12 @@ def examples():
 
 
 def code_spans(page):
-    return [token.content for token in _inline(page) if token.type == "code_inline"]
+    """Each with the paragraph or table cell that it is in."""
+    return [(token.content, passage) for token, passage in _inline(page) if token.type == "code_inline"]
 
 
 def links(page):
-    return [target for token in _inline(page) if (target := token.attrGet("href") or token.attrGet("src"))]
+    return [target for token, _ in _inline(page) if (target := token.attrGet("href") or token.attrGet("src"))]
 
 
 def anchors(page):
