@@ -2,6 +2,7 @@
 
 import os
 import sys
+from typing import Annotated
 
 import typer
 
@@ -20,11 +21,29 @@ from .train_polarity import train_polarity
 from .train_quads import train_quads
 
 app = typer.Typer(
-    help="Read what English and Chinese texts imply.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"threeq {version('threeq')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Read what English and Chinese texts imply."""
+
+
 for command in (analyze, report, chat, mcp):
     app.command()(command)
 app.add_typer(memory.app, name="memory")

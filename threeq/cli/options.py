@@ -44,7 +44,7 @@ _OPTIONS = {
     "quads": Annotated[
         bool,
         typer.Option(
-            "--quads", help="Also extract (aspect, category, opinion, polarity).", rich_help_panel=_QUADS
+            "--quads", help="Also extract (aspect, opinion, category, polarity).", rich_help_panel=_QUADS
         ),
     ],
     "extractor": _option(str | None, _QUADS, "fast (default), t5, or a folder made by `threeq train quads`."),

@@ -94,7 +94,9 @@ def open_input(path: Path) -> AbstractContextManager[BinaryIO]:
     try:
         return path.open("rb")
     except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
+        is_a_text = isinstance(error, FileNotFoundError) and " " in path.name and not path.suffix
+        hint = "; `analyze` takes a text itself after --text" if is_a_text else ""
+        raise InputError(f"cannot read {path}: {error.strerror}{hint}") from None
 
 
 def _seekable(name: str, head: bytes, file: BinaryIO) -> BinaryIO:
