@@ -38,10 +38,9 @@ def _pair_within_field(reviews: list[QuadExample], rng: random.Random) -> list[t
     return groups + [(review,) for review in (*implicit, *explicit, *mixed)]
 
 
-def join_reviews(reviews: Sequence[QuadExample]) -> QuadExample:
-    """A pair as one text, with a space between its reviews."""
+def join_reviews(reviews: Sequence[QuadExample], between: str = " ") -> QuadExample:
     text, quads = reviews[0].text, list(reviews[0].quads)
     for review in reviews[1:]:
-        quads += [quad.shifted(len(text) + 1) for quad in review.quads]
-        text += f" {review.text}"
+        quads += [quad.shifted(len(text + between)) for quad in review.quads]
+        text += between + review.text
     return QuadExample(text, tuple(quads), reviews[0].field)

@@ -13,7 +13,7 @@ from .spans import IMPLICIT, Pair, SpanTable
 
 _MIN_RUN, _MIN_TERM, _MIN_READING = 0.02, 0.15, 0.03
 # Chosen on dev splits. A pair over _SURE stands on its own, whatever other pairs share its terms.
-_MIN_CONFIDENCE, _SURE = 0.4, 0.8
+MIN_CONFIDENCE, _SURE = 0.4, 0.8
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Labelling:
     names: Sequence[str] = ()
     name_states: Floats | None = None
     style: int = 0
+    min_confidence: float = MIN_CONFIDENCE
 
 
 def likely_terms(table: SpanTable, text: int, probabilities: Floats) -> dict[int, float]:
@@ -56,7 +57,7 @@ def decode(
         term_confidence += [(a * o) ** 0.5 for a, o in product(aspects.values(), opinions.values())]
     scores = pair_scores(states, table, pairs, labelling.style, heads)
     confidence = sigmoid(scores.link) * np.array(term_confidence)
-    kept = _settled(pairs, confidence.tolist())
+    kept = _settled(pairs, confidence.tolist(), labelling.min_confidence)
 
     quads: list[list[Quad]] = [[] for _ in texts]
     for index, category in zip(
@@ -80,7 +81,7 @@ def _choose_categories(topics: Floats, labelling: Labelling, heads: Mapping[str,
     return [labelling.names[row.argmax()] if row.max() > 0 else None for row in logits]
 
 
-def _settled(pairs: list[Pair], confidence: list[float]) -> dict[int, float]:
+def _settled(pairs: list[Pair], confidence: list[float], min_confidence: float) -> dict[int, float]:
     """The pairs to keep, each with the confidence that its opinion is there in some reading.
 
     "The hinge snapped" may be read as (hinge, snapped), (hinge, implicit) or (implicit, snapped). These
@@ -95,7 +96,7 @@ def _settled(pairs: list[Pair], confidence: list[float]) -> dict[int, float]:
             best, *others = ranked
             rivals = [i for i in others if confidence[i] < _SURE and _same_opinion(pairs[best], pairs[i])]
             shares = [confidence[i] for i in (best, *rivals)]
-            if sum(shares) >= _MIN_CONFIDENCE and 2 * confidence[best] >= max(shares):
+            if sum(shares) >= min_confidence and 2 * confidence[best] >= max(shares):
                 kept[best] = min(1.0, sum(shares))
                 others = [i for i in others if i not in rivals]
             ranked = others

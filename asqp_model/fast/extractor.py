@@ -9,7 +9,7 @@ from threeq.core import Encoder, Encoding, Extraction, Floats, InputError, Quad,
 
 from ..categories import known_field
 from ..sentences import extract_by_sentence
-from .decoding import Labelling, decode
+from .decoding import MIN_CONFIDENCE, Labelling, decode
 from .heads import category_logits, pair_scores, standardised
 from .spans import SpanTable
 
@@ -32,8 +32,8 @@ class FastExtractor:
         return [Extraction(quads) for quads in extract_by_sentence(queries, self._sentence_quads)]
 
     def uncategorised(self, texts: Sequence[str], encodings: Sequence[Encoding]) -> list[list[Quad]]:
-        """Quads without categories, for texts that the caller has encoded already."""
-        return self._decode(texts, encodings, Labelling())
+        """Quads without categories, doubtful ones too, for texts that the caller has encoded already."""
+        return self._decode(texts, encodings, Labelling(min_confidence=MIN_CONFIDENCE / 2))
 
     def category_logits(self, examples: Sequence[QuadExample]) -> Floats:
         """A row for each labelled quad, a column for each category: to score that head on its own."""

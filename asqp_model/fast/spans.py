@@ -17,6 +17,8 @@ MAX_CUT = 3
 # A Chinese character counts as a word, since one token can hold an aspect and its opinion: "速度快".
 _IDEOGRAPHS = r"\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 _WORD = re.compile(rf"[{_IDEOGRAPHS}]|(?:[^\W_{_IDEOGRAPHS}][\u0300-\u036f]*)+(?:['’]t\b)?", re.IGNORECASE)
+# Chinese has no spaces to show where a term may lie, so its clause marks and the particle 的 must.
+_CLAUSE_MARK, _NO_START = re.compile("[，。！？；：]"), re.compile("的(?![确士])")
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,10 @@ def _runs(text: str, tokens: Tokens, token_offset: int) -> Ints:
     )
     cut_before = (start - token_start[first_token]).clip(0, MAX_CUT)
     cut_after = (token_end[last_token] - end).clip(0, MAX_CUT)
-    first, more = np.nonzero(np.arange(len(words))[:, None] + np.arange(MAX_WORDS) < len(words))
+    clause = np.searchsorted([mark.start() for mark in _CLAUSE_MARK.finditer(text)], start)
+    room = np.searchsorted(clause, clause, side="right") - np.arange(len(words))
+    room[np.isin(start, [particle.start() for particle in _NO_START.finditer(text)])] = 0
+    first, more = np.nonzero(np.arange(MAX_WORDS) < room[:, None])
     last, shift = first + more, token_offset + 1
     ends = (start[first], end[last], first_token[first] + shift, last_token[last] + shift)
     return np.stack([*ends, cut_before[first], cut_after[last], more])

@@ -66,11 +66,11 @@ class EmbeddedReader(Runnable[Query, Analysis]):
 
 
 def _analysis(query: Query, probabilities: Floats, quads: list[Quad]) -> Analysis:
-    """What and Why quote one opinion that agrees with the polarity: the fullest, then the surest."""
+    """What and Why quote one opinion that agrees with the polarity: the surest, favouring a full one."""
     polarity = POLARITIES[probabilities.argmax()]
     main = max(
         (quad for quad in quads if quad.polarity == polarity),
-        key=lambda quad: (quad.aspect is not None, quad.opinion is not None, quad.confidence),
+        key=lambda quad: (quad.confidence or 0) * (0.5 * bool(quad.aspect) + 0.5 * bool(quad.opinion)),
         default=None,
     )
     return Analysis(

@@ -7,7 +7,9 @@ from tiny_encoder import write_tiny_base
 from typer.testing import CliRunner
 
 from threeq import Analyzer, InputError
+from threeq.asqp_model.fast.spans import SpanTable
 from threeq.cli.app import app
+from threeq.core import Tokens
 
 
 def quads(text, **options):
@@ -125,3 +127,12 @@ def test_training_on_a_users_file_gives_an_extractor(tmp_path, monkeypatch):
     assert quads("at nine", extractor=model) == []
     with pytest.raises(InputError, match="no polarity model"):
         Analyzer(model=model).invoke("ugh")
+
+
+def test_a_chinese_term_stays_in_its_clause_and_starts_with_no_particle():
+    text = "店里的服务，的确好"
+    tokens = Tokens([0] * (len(text) + 2), [(0, 0), *((n, n + 1) for n in range(len(text))), (0, 0)])
+    table = SpanTable.of([text], [tokens])
+    runs = {table.span(0, row).text for row in table.text_rows[0]}
+    assert {"店里的服务", "服务", "的确好"} <= runs
+    assert not any("，" in run or run.startswith("的服") for run in runs)
