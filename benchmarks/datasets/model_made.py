@@ -3,14 +3,16 @@
 They cover what the public sets lack: tweets, news, and reviews from many fields in both languages.
 """
 
-from collections.abc import Iterator
+import hashlib
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from threeq.asqp_model import locate_pair
-from threeq.core import Polarity, PolarityExample, Quad, QuadExample, text_hash
+from threeq.core import Polarity, PolarityExample, Quad, QuadExample, Span, text_hash
 
-from .polarity_sets import ecisa_sentences
+from .polarity_sets import ecisa_sentences, polarity_split
+from .quad_sets import quad_split
 
 _FOLDER = Path(__file__).with_name("model_made_data")
 _POLARITIES: dict[str, Polarity] = {"N": "negative", "0": "neutral", "P": "positive"}
@@ -46,9 +48,38 @@ def written_quads(language: str) -> list[WrittenField]:
     return fields
 
 
+def labelled_quads() -> list[QuadExample]:
+    """Quads on texts of the public sets. A line is `hash<TAB>start,end|start,end|category|P`."""
+    examples: list[PolarityExample | QuadExample] = []
+    for name in ("3q", "dynasent", "ecisa", "ewect"):
+        examples += polarity_split(name, "train")
+    for name in ("oats-food", "oats-courses", "oats-hotels"):
+        examples += quad_split(name, "train")
+    texts = {exact_hash(example.text): example.text for example in examples}
+    return [
+        QuadExample(texts[key], tuple(_quad_at(texts[key], *label.split("|")) for label in labels), "general")
+        for key, *labels in _rows("quad_labels.tsv")
+    ]
+
+
+def exact_hash(text: str) -> str:
+    """Unlike `text_hash`, it tells apart texts that differ in their punctuation, as offsets need."""
+    return hashlib.blake2b(text.encode(), digest_size=6).hexdigest()
+
+
+def _quad_at(text: str, aspect: str, opinion: str, category: str, polarity: str) -> Quad:
+    spans = [None if at == "_" else Span.of(text, *map(int, at.split(","))) for at in (aspect, opinion)]
+    return _with_spans(spans, category, polarity)
+
+
 def _quad(text: str, aspect: str, opinion: str, category: str, polarity: str) -> Quad:
     spans = locate_pair(text, *(None if term == "_" else term for term in (aspect, opinion)))
-    return Quad(aspect=spans[0], opinion=spans[1], category=category, polarity=_POLARITIES[polarity])
+    return _with_spans(spans, category, polarity)
+
+
+def _with_spans(spans: Sequence[Span | None], category: str, polarity: str) -> Quad:
+    named = None if category == "_" else category
+    return Quad(aspect=spans[0], opinion=spans[1], category=named, polarity=_POLARITIES[polarity])
 
 
 def _rows(name: str) -> Iterator[list[str]]:

@@ -2,17 +2,20 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
+from typing import TypeVar
 
-from threeq.core import DataSource, PolarityExample, letters_only
+from threeq.core import DataSource, PolarityExample, letters_only, width
 
+from ..datasets.as_typed import as_typed
 from ..datasets.model_made import labelled_ecisa, written_polarity
 from ..datasets.near_copies import HeldOut
-from ..datasets.polarity_sets import polarity_split
+from ..datasets.polarity_sets import ecisa_sentences, polarity_split
 from ..datasets.quad_sets import quad_source, quad_split
 from .embedded_quads import QuadSource
 
-_DEV_ROWS_PER_SET = 150
+T = TypeVar("T")
+_DEV_ROWS_PER_SET, _UNLABELLED_TEXTS = 150, 8000
 QUAD_SETS = [
     "acos-rest",
     "acos-laptop",
@@ -30,6 +33,7 @@ QUAD_SETS = [
     "zhijiang-laptop",
 ]
 _MODEL_MADE = ("a language model (model-labelled)", "part of threeq")
+_RELABELLED = ("texts from 3q, dynasent, ecisa, ewect and OATS, model-labelled", "those of the sets")
 _CREDITS = {
     "3q": ("Cheng et al. 2024", "no licence stated; its sources are partly non-commercial"),
     "ecisa": ("SMP-ECISA 2019", "non-commercial"),
@@ -38,17 +42,18 @@ _CREDITS = {
     "semeval14": ("Pontiki et al. 2014", "published for research"),
     "ecisa, more": ("texts from SMP-ECISA 2019, model-labelled", "non-commercial"),
     "written": _MODEL_MADE,
+    "unlabelled": ("texts from ecisa, semeval14, ACOS and MEMD, model-labelled", "those of the sets"),
 }
 
 
-def held_out_texts() -> HeldOut:
+def held_out_texts(more: Iterable[PolarityExample] = ()) -> HeldOut:
     """Every split that the model is tuned or scored on."""
     polarity = [("3q", "dev"), ("3q", "test"), ("semeval14", "test"), ("sst", "train"), ("sst", "dev")]
     texts = [example.text for name, split in polarity for example in polarity_split(name, split)]
     texts += [
         example.text for name in QUAD_SETS for split in ("dev", "test") for example in quad_split(name, split)
     ]
-    return HeldOut(texts)
+    return HeldOut([*texts, *(example.text for example in more)])
 
 
 def public_polarity(held_out: HeldOut) -> tuple[dict[str, list[PolarityExample]], list[PolarityExample]]:
@@ -69,28 +74,42 @@ def public_polarity(held_out: HeldOut) -> tuple[dict[str, list[PolarityExample]]
     return train, dev
 
 
-def model_made_polarity(
-    held_out: HeldOut, dev: Sequence[PolarityExample]
-) -> dict[str, list[PolarityExample]]:
-    in_dev = HeldOut(row.text for row in dev)
+def model_made_polarity(held_out: HeldOut) -> dict[str, list[PolarityExample]]:
     sets = {"ecisa, more": labelled_ecisa(), "written": written_polarity()}
-    return {
-        name: [row for row in rows if row.text not in held_out and row.text not in in_dev]
-        for name, rows in sets.items()
-    }
+    return {name: [row for row in rows if row.text not in held_out] for name, rows in sets.items()}
 
 
-def sources_for_card(
-    polarity: Mapping[str, Sequence[PolarityExample]], quads: Sequence[QuadSource]
-) -> list[DataSource]:
+def unlabelled_texts(held_out: HeldOut, labelled: Container[str]) -> list[str]:
+    """Sentences of the kinds that 3Q was drawn from, for the teacher to label."""
+    chinese = [text for text, _ in ecisa_sentences()]
+    english = [example.text for example in polarity_split("semeval14", "train")]
+    english += [
+        as_typed(e).text for name in ("acos-laptop", "memd-restaurant") for e in quad_split(name, "train")
+    ]
+    texts = [
+        text
+        for text in dict.fromkeys(chinese + english)
+        if 12 < width(text) < 200 and text not in labelled and text not in held_out
+    ]
+    return random.Random(0).sample(texts, _UNLABELLED_TEXTS)
+
+
+def passes_over(rows: Sequence[T], passes: float, rng: random.Random) -> list[T]:
+    return [*rows] * int(passes) + rng.sample(rows, round(passes % 1 * len(rows)))
+
+
+def sources_for_card(polarity: Mapping[str, Sequence[str]], quads: Sequence[QuadSource]) -> list[DataSource]:
     counts: Counter[str] = Counter()
     for source in quads:
         counts[source.name] += len(source.examples)
-    written = DataSource("written (quads)", counts.pop("written"), *_MODEL_MADE)
+    ours = [
+        DataSource("written (quads)", counts.pop("written"), *_MODEL_MADE),
+        DataSource("labelled (quads)", counts.pop("labelled"), *_RELABELLED),
+    ]
     labelled = [
         DataSource(f"{name} (polarity)", len(rows), *_CREDITS[name]) for name, rows in polarity.items()
     ]
-    return [*labelled, *(quad_source(name, count) for name, count in counts.items()), written]
+    return [*labelled, *(quad_source(name, count) for name, count in counts.items()), *ours]
 
 
 def _unanimous(examples: Sequence[PolarityExample]) -> list[PolarityExample]:
