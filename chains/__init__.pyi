@@ -4,7 +4,6 @@ from .dialogue import Dialogue as Dialogue
 from .embedded.head import polarity_head as polarity_head
 from .embedded.head import polarity_logits as polarity_logits
 from .embedded.objective import calibrate as calibrate
-from .embedded.objective import polarity_batches as polarity_batches
 from .embedded.objective import polarity_f1 as polarity_f1
 from .embedded.passages import combined as combined
 from .embedded.reader import SHIPPED_MODEL as SHIPPED_MODEL

@@ -1,5 +1,6 @@
 from .cache import cache_folder as cache_folder
 from .dev_split import hold_out_dev as hold_out_dev
+from .dev_split import without_texts as without_texts
 from .errors import InputError as InputError
 from .errors import ModelError as ModelError
 from .errors import ThreeqError as ThreeqError
@@ -21,6 +22,7 @@ from .neural.model_card import DataSource as DataSource
 from .neural.model_card import Provenance as Provenance
 from .neural.model_card import write_model_card as write_model_card
 from .neural.model_files import check_new_model_folder as check_new_model_folder
+from .neural.model_files import is_trained_model as is_trained_model
 from .neural.model_files import read_manifest as read_manifest
 from .neural.model_files import read_training_hashes as read_training_hashes
 from .neural.model_files import write_manifest as write_manifest

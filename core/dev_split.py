@@ -1,7 +1,7 @@
 """Holding out some of a user's labelled texts, to pick the best weights by."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Protocol, TypeVar
 
 from .errors import InputError
@@ -24,7 +24,11 @@ def hold_out_dev(examples: Sequence[Example], seed: int = 0) -> tuple[list[Examp
     if len(texts) < 2:
         raise InputError("training needs at least two different texts, since one is held out as dev.")
     held = set(random.Random(seed).sample(texts, min(_MOST_DEV_TEXTS, max(1, len(texts) // 10))))
-    return (
-        [example for example in examples if letters_only(example.text) not in held],
-        [example for example in examples if letters_only(example.text) in held],
-    )
+    dev = [example for example in examples if letters_only(example.text) in held]
+    return without_texts(examples, held), dev
+
+
+def without_texts(examples: Iterable[Example], held_out: Iterable[str]) -> list[Example]:
+    """The examples whose text is none of `held_out`, whatever its case, spacing or punctuation."""
+    banned = set(map(letters_only, held_out))
+    return [example for example in examples if letters_only(example.text) not in banned]

@@ -3,14 +3,12 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import TypeVar
 
 from threeq.asqp_model import readable_category
-from threeq.core import DataSource, InputError, PolarityExample, QuadExample, letters_only
+from threeq.core import DataSource, InputError, QuadExample
 
 from .quad_readers import read_memd, read_offsets, read_terms, read_zhijiang
 
-Example = TypeVar("Example", QuadExample, PolarityExample)
 _SPLITS = ("train", "dev", "test")
 _LOW_RESOURCE = (*_SPLITS, "train-1pct", "train-5pct", "train-10pct")
 
@@ -61,12 +59,6 @@ def quad_split(name: str, split: str) -> list[QuadExample]:
 def quad_source(name: str, rows: int) -> DataSource:
     """The set's line in a model card."""
     return DataSource(name, rows, QUAD_SETS[name].credit, QUAD_SETS[name].terms)
-
-
-def without_texts(examples: Iterable[Example], held_out: Iterable[str]) -> list[Example]:
-    """The examples whose text is none of `held_out`, whatever its case, spacing or punctuation."""
-    banned = set(map(letters_only, held_out))
-    return [example for example in examples if letters_only(example.text) not in banned]
 
 
 def quad_texts(names: Iterable[str], split: str = "test") -> list[str]:

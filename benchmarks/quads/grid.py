@@ -11,9 +11,9 @@ from statistics import fmean, stdev
 from typing import Any
 
 from threeq.asqp_model import Method, T5Extractor, preset_method, train_t5, vote
-from threeq.core import InputError, Provenance, QuadExample
+from threeq.core import InputError, Provenance, QuadExample, without_texts
 
-from ..datasets.quad_sets import quad_source, quad_split, quad_texts, without_texts
+from ..datasets.quad_sets import quad_source, quad_split, quad_texts
 from .diagnostics import gold_hinted_quads, queries, scores
 from .evaluation import sample_examples
 from .experiments import EXPERIMENTS, PAPER_SETS, Variant

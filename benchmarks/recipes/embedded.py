@@ -17,6 +17,7 @@ from threeq.core import (
     Provenance,
     Schedule,
     fit,
+    is_trained_model,
     write_model_card,
 )
 
@@ -138,9 +139,9 @@ def build(folder: Path) -> None:
     """Train in FOLDER, going on from where a killed run stopped. The model ends up in FOLDER/second."""
     course = Course()
     first, teacher, second = (folder / name for name in ("first", "teacher", "second"))
-    if not (first / "threeq.json").exists():
+    if not is_trained_model(first):
         course.train(FIRST, None, first)
-    if not (teacher / "threeq.json").exists():
+    if not is_trained_model(teacher):
         train_teacher(course.labelled, course.dev[:_THREE_Q_DEV], teacher, Provenance(_COMMAND, []))
     course.consult(teacher)
     course.train(SECOND, first, second)

@@ -11,27 +11,13 @@ from ..datasets.as_typed import as_typed
 from ..datasets.model_made import labelled_ecisa, written_polarity
 from ..datasets.near_copies import HeldOut
 from ..datasets.polarity_sets import ecisa_sentences, polarity_split
-from ..datasets.quad_sets import quad_source, quad_split
+from ..datasets.quad_sets import QUAD_SETS, quad_source, quad_split
 from .embedded_quads import QuadSource
 
 T = TypeVar("T")
 _DEV_ROWS_PER_SET, _UNLABELLED_TEXTS = 150, 8000
-QUAD_SETS = [
-    "acos-rest",
-    "acos-laptop",
-    "oats-food",
-    "oats-courses",
-    "oats-hotels",
-    "memd-books",
-    "memd-clothing",
-    "memd-hotel",
-    "memd-restaurant",
-    "fsqp",
-    "phone",
-    "foodbeverage",
-    "zhijiang-makeup",
-    "zhijiang-laptop",
-]
+# Rest15's and Rest16's texts are ACOS-Rest's in other splits, so the model is never scored on them.
+_SCORED_QUAD_SETS = [name for name in QUAD_SETS if name not in ("rest15", "rest16")]
 _MODEL_MADE = ("a language model (model-labelled)", "part of threeq")
 _RELABELLED = ("texts from 3q, dynasent, ecisa, ewect and OATS, model-labelled", "those of the sets")
 _CREDITS = {
@@ -51,7 +37,10 @@ def held_out_texts(more: Iterable[PolarityExample] = ()) -> HeldOut:
     polarity = [("3q", "dev"), ("3q", "test"), ("semeval14", "test"), ("sst", "train"), ("sst", "dev")]
     texts = [example.text for name, split in polarity for example in polarity_split(name, split)]
     texts += [
-        example.text for name in QUAD_SETS for split in ("dev", "test") for example in quad_split(name, split)
+        example.text
+        for name in _SCORED_QUAD_SETS
+        for split in ("dev", "test")
+        for example in quad_split(name, split)
     ]
     return HeldOut([*texts, *(example.text for example in more)])
 

@@ -38,15 +38,15 @@ _ZHIJIANG_NAMES = {
     "功效": "effect",
     "价格": "price",
     "物流": "shipping",
-}
-_ZHIJIANG_NAMES |= {
     "气味": "smell",
     "包装": "packaging",
     "其他": "other",
     "真伪": "authenticity",
     "服务": "service",
+    "尺寸": "size",
+    "成分": "ingredients",
+    "新鲜度": "freshness",
 }
-_ZHIJIANG_NAMES |= {"尺寸": "size", "成分": "ingredients", "新鲜度": "freshness"}
 _OURS = ("written", "labelled")
 _MAX_WIDTH, _MAX_OPINION_WIDTH = 300, 44
 
@@ -96,7 +96,7 @@ def _with_run_ons(examples: list[QuadExample], rng: random.Random) -> list[QuadE
     """Written texts are shorter than real ones, so some are strung together."""
     general = [example for example in examples if example.field == "general"]
     strung = general[: len(general) * 2 // 3]
-    between = rng.choice("，， ") if strung and has_chinese(strung[0].text) else " "
+    between = rng.choice(["，", "，", " "]) if strung and has_chinese(strung[0].text) else " "
     run_ons = [join_reviews(strung[start : start + 3], between) for start in range(0, len(strung), 3)]
     return [*run_ons, *(example for example in examples if example not in strung)]
 

@@ -10,8 +10,9 @@ from itertools import islice
 from threeq.asqp_model import sentence_examples
 from threeq.core import DataSource, Quad, QuadExample, Span
 
+from ..datasets.near_copies import HeldOut
 from ..datasets.polarity_sets import polarity_split
-from ..datasets.quad_sets import quad_source, quad_split, quad_texts, without_texts
+from ..datasets.quad_sets import quad_source, quad_split, quad_texts
 
 ACOS = ("acos-rest", "acos-laptop")
 OATS = ("oats-food", "oats-courses", "oats-hotels")
@@ -56,9 +57,10 @@ def training_epochs(epochs: int) -> tuple[list[list[QuadExample]], list[DataSour
 
 
 def _shares(epochs: int) -> Iterator[_Share]:
-    held_out = quad_texts([*_GENERAL, "rest16"]) + quad_texts([*ACOS, *OATS], "dev")
-    held_out += [example.text for name in ("3q", "semeval14") for example in polarity_split(name, "test")]
-    data = {name: without_texts(_sentences(name), held_out) for name in _GENERAL}
+    scored = quad_texts([*_GENERAL, "rest16"]) + quad_texts([*ACOS, *OATS], "dev")
+    scored += [example.text for name in ("3q", "semeval14") for example in polarity_split(name, "test")]
+    held_out = HeldOut(scored)
+    data = {name: [e for e in _sentences(name) if e.text not in held_out] for name in _GENERAL}
 
     yield _Share("acos-rest", data["acos-rest"], 2100, epochs)
     yield _Share("acos-laptop", data["acos-laptop"], 2500, epochs)

@@ -22,6 +22,7 @@ from .head import polarity_logits
 
 # Some labels are wrong or arguable; smoothing keeps those from dominating late training.
 _LABEL_SMOOTHING = 0.05
+_FEWEST_TO_CALIBRATE = 50
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,8 @@ def polarity_f1(network: EncoderNetwork, examples: Sequence[PolarityExample]) ->
 
 def calibrate(network: EncoderNetwork, examples: Sequence[PolarityExample]) -> None:
     """Scale the head by the temperature that fits the dev labels best; no answer changes."""
+    if len(examples) < _FEWEST_TO_CALIBRATE:
+        return
     logits, labels = _predict(network, examples)
     # Bounded, since a small dev set without a mistake would ask for certainty.
     scale = min(torch.linspace(0.3, 1.5, 61), key=lambda s: cross_entropy(logits * s, labels).item())

@@ -35,10 +35,14 @@ def write_manifest(
     (folder / _MANIFEST).write_text(json.dumps(manifest, indent=1, ensure_ascii=False) + "\n", "utf-8")
 
 
+def is_trained_model(folder: Path) -> bool:
+    return (folder / _MANIFEST).is_file()
+
+
 def read_manifest(folder: Path) -> dict[str, Any]:
     """A trained model's settings; `kind` says which class reads the folder."""
     path = folder / _MANIFEST
-    if not path.is_file():
+    if not is_trained_model(folder):
         raise InputError(f"{folder} is not a model made by `threeq train`: it has no {_MANIFEST}.")
     with loading(path):
         manifest: dict[str, Any] = json.loads(path.read_text("utf-8"))

@@ -71,13 +71,13 @@ class EncoderNetwork(nn.Module):
         trained = {name: weight.detach().half().cpu() for name, weight in self._trained().items()}
         save_file(trained, folder / WEIGHTS_FILE)
 
-    def move_towards(self, folder: Path, share: float = 1.0) -> None:
-        """Take over a share of the weights that `save` wrote, for the adapters and the heads added so far."""
+    def load(self, folder: Path) -> None:
+        """Take over the weights that `save` wrote, for the adapters and the heads added so far."""
         with loading(folder / WEIGHTS_FILE):
             saved = load_file(folder / WEIGHTS_FILE)
         for name, weight in self._trained().items():
             if name in saved:
-                weight.data.lerp_(saved[name].to(weight), share)
+                weight.data.copy_(saved[name])
 
     def _trained(self) -> dict[str, torch.Tensor]:
         """The trained weights, under the base's own names rather than PEFT's."""

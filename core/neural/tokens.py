@@ -34,10 +34,12 @@ class Tokens:
 class TextTokenizer:
     def __init__(self, base: Path) -> None:
         path = base / "tokenizer.json"
+        if not path.is_file():
+            raise ModelError(f"{base} cannot be a base model: it has no tokenizer.json.")
         try:
             self._tokenizer = Tokenizer.from_file(str(path))
         except Exception as error:  # tokenizers raises nothing narrower
-            raise ModelError(f"cannot load {path}: {error}. Delete {base} and download it again.") from error
+            raise ModelError(f"cannot load {path}: {error}. If it is damaged, download it again.") from error
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
         self._tokenizer.encode_special_tokens = True

@@ -10,9 +10,8 @@ from threeq.benchmarks import (
     check_unseen,
     evaluate_quads,
     quad_split,
-    without_texts,
 )
-from threeq.core import Extraction, InputError, QuadExample, text_hash
+from threeq.core import Extraction, InputError, QuadExample, text_hash, without_texts
 
 needs_data = pytest.mark.skipif("THREEQ_DATA_DIR" not in os.environ, reason="needs the public data")
 

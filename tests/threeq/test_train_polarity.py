@@ -38,6 +38,16 @@ def test_a_trained_folder_is_a_model(tmp_path, monkeypatch, labels, how):
         train(labels, "-o", model)
 
 
+def test_it_goes_on_from_a_users_own_model_and_never_trains_on_dev(tmp_path, monkeypatch, labels):
+    monkeypatch.setenv("THREEQ_CACHE_DIR", str(tmp_path / "cache"))
+    first, second, dev = tmp_path / "first", tmp_path / "second", tmp_path / "dev.csv"
+    dev.write_text("review,sentiment\n好好 YAY 1!,positive\n差差 ugh 1,negative\n", "utf-8")
+    train(labels, "--dev", dev, "-o", first, "--base", write_tiny_base(tmp_path / "base"), "--epochs", "1")
+    outcome = train(labels, "--dev", dev, "-o", second, "--base", first, "--epochs", "1")
+    assert "training on 88 texts" in outcome.stderr and "before this training" in outcome.stderr
+    assert text_hash("好好 yay 1") not in read_training_hashes(second)
+
+
 def test_by_default_it_goes_on_from_the_shipped_model(tmp_path, monkeypatch):
     monkeypatch.setenv("THREEQ_CACHE_DIR", str(tmp_path / "cache"))
     (tmp_path / "few.csv").write_text("text,label\nLovely.,positive\nAwful.,negative\nGrim.,negative\n")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from threeq import asqp_model, benchmarks
-from threeq.core import InputError, QuadExample, QuadExtractor, read_training_hashes
+from threeq.core import InputError, QuadExample, QuadExtractor, read_training_hashes, without_texts
 
 from ..analyzing.checks import check_settings, names_llm
 from ..local_models import load_extractor
@@ -72,7 +72,7 @@ def llm_extractors(settings: Settings, sets: Sets) -> dict[str, QuadExtractor]:
     for name, examples in sets.items():
         train = benchmarks.quad_split(name, "train") if name in benchmarks.QUAD_SETS else []
         known = sorted(set[str]().union(*asqp_model.category_sets(train or examples).values()))
-        unseen = benchmarks.without_texts(train, [example.text for example in examples])
+        unseen = without_texts(train, [example.text for example in examples])
         shown = benchmarks.sample_examples(unseen, _EXAMPLES_SHOWN)
         extractors[name] = LLMExtractor(llm, settings.categories or known, shown)
     return extractors

@@ -17,8 +17,13 @@ def provenance(file: Path, rows: int) -> Provenance:
 
 
 def encoder_recipe(base: str | None, **settings: Any) -> "EncoderRecipe":
-    """With no base, training goes on from the shipped model, which takes far fewer labels."""
+    """Training goes on from a trained model, by default the shipped one, which takes far fewer labels."""
     from threeq.chains import SHIPPED_MODEL
-    from threeq.core import EncoderRecipe
+    from threeq.core import EncoderRecipe, InputError, is_trained_model, read_manifest
 
-    return EncoderRecipe(base=base, **settings) if base else EncoderRecipe(start=SHIPPED_MODEL, **settings)
+    if base and not is_trained_model(Path(base)):
+        return EncoderRecipe(base=base, **settings)
+    start = Path(base or SHIPPED_MODEL)
+    if read_manifest(start)["kind"] != "encoder":
+        raise InputError(f"--base {base} is no encoder, so this training cannot go on from it.")
+    return EncoderRecipe(start=start, **settings)
