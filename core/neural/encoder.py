@@ -73,9 +73,10 @@ class Encoder:
         distinct = dict.fromkeys(window for each in windows for window in each)
         topics, states = {}, {}
         batches = batches_by_tokens(distinct, len, runtime.batch_tokens)[::-1]  # no core ends on a long one
-        for batch, layers in zip(batches, self._pool.map(runtime, batches), strict=True):
-            for window, middle, last in zip(batch, *layers, strict=True):
-                topics[window], states[window] = middle[: len(window)].mean(0), last[: len(window)]
+        with ThreadPoolExecutor(runtime.workers) as pool:  # a kept pool would hang in a forked process
+            for batch, layers in zip(batches, pool.map(runtime, batches), strict=True):
+                for window, middle, last in zip(batch, *layers, strict=True):
+                    topics[window], states[window] = middle[: len(window)].mean(0), last[: len(window)]
         return [
             Encoding(tokens, _joined([states[w] for w in each]), np.mean([topics[w] for w in each], axis=0))
             for tokens, each in zip(tokenized, windows, strict=True)
@@ -88,10 +89,6 @@ class Encoder:
             tokenizer = beside.submit(TextTokenizer, base)
             runtime = self._runtime(base)
         return tokenizer.result(), runtime
-
-    @cached_property
-    def _pool(self) -> ThreadPoolExecutor:
-        return ThreadPoolExecutor(self._engine[1].workers)
 
     def _runtime(self, base: Path) -> Runtime:
         if self._weight_bits < 32 and has_graph(base, self.manifest) and not _has_gpu():

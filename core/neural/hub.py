@@ -20,8 +20,9 @@ def model_folder(name: str) -> Path:
     if Path(name).is_absolute() or name.startswith("."):
         raise ModelError(f"there is no folder {name}. Put the model there, or name one that exists.")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
+    from huggingface_hub import constants, snapshot_download, try_to_load_from_cache
 
+    constants.HF_HUB_DISABLE_TELEMETRY = True  # it may have been imported, and read the variable, before
     try:
         config = try_to_load_from_cache(name, "config.json")
         if isinstance(config, str) and _is_whole(Path(config).parent):

@@ -2,11 +2,13 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from filelock import FileLock
 from numpy._core._multiarray_umath import __cpu_features__  # type: ignore[import-not-found]
 from numpy.typing import NDArray
 from safetensors import safe_open
@@ -38,7 +40,8 @@ def has_graph(base: Path, manifest: dict[str, Any]) -> bool:
     """Whether the model is adapters on an encoder of the kind that `EncoderGraph` writes."""
     config = _config(base)
     bert_like = config["model_type"] in ("bert", "roberta", "xlm-roberta") and config["hidden_act"] == "gelu"
-    return bool(bert_like and manifest["rank"] and (base / "model.safetensors").exists())
+    numpy_reads_it = "bfloat16" not in (config.get("dtype"), config.get("torch_dtype"))
+    return bool(bert_like and numpy_reads_it and manifest["rank"] and (base / "model.safetensors").exists())
 
 
 class OnnxRuntime:
@@ -51,12 +54,7 @@ class OnnxRuntime:
         with loading(self._base_file), safe_open(self._base_file, "np") as stored:
             self._stored_names = {_plain_name(name): name for name in stored.keys()}  # noqa: SIM118
         path = cache_folder("encoders") / f"{name}-{base.name[:12]}-{_GRAPH_VERSION}-{weight_bits}.onnx"
-        if not path.exists():
-            partial = path.with_suffix(f".{os.getpid()}.partial")
-            partial.write_bytes(self._convert(base, folder, weight_bits))
-            partial.replace(path)
-            for older in sorted(path.parent.glob("*.onnx"), key=os.path.getmtime)[:-_GRAPHS_KEPT]:
-                older.unlink(missing_ok=True)
+        _keep(path, lambda: self._convert(base, folder, weight_bits))
         try:
             self._session = open_session(str(path))
         except Exception as error:  # ONNX Runtime's errors share no narrower class
@@ -98,6 +96,22 @@ class OnnxRuntime:
         samples = {name: np.concatenate([run[i] for run in runs]) for i, name in enumerate(exact.sampled)}
         del exact, session
         return EncoderGraph(_config(base), weight, samples, weight_bits).serialized()
+
+
+def _keep(path: Path, convert: Callable[[], bytes]) -> None:
+    """Make the graph unless it is there. Of processes that start together, one makes it."""
+    with suppress(OSError):
+        os.utime(path)  # those used last are kept
+    if path.exists():
+        return
+    with FileLock(path.with_name("converting.lock")):
+        if not path.exists():
+            partial = path.with_name("converting.partial")
+            partial.write_bytes(convert())
+            partial.replace(path)
+        for older in sorted(path.parent.glob("*.onnx"), key=os.path.getmtime)[:-_GRAPHS_KEPT]:
+            with suppress(OSError):  # Windows keeps a file that is in use
+                older.unlink()
 
 
 def open_session(model: str | bytes) -> Any:

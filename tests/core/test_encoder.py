@@ -1,4 +1,5 @@
 import json
+import multiprocessing
 import os
 import shutil
 
@@ -43,7 +44,7 @@ def test_each_runtime_computes_what_was_trained(tmp_path, kind, bits):
 def test_seven_bit_weights_cannot_overflow_a_cpu_without_vnni(tmp_path):
     adapted(tmp_path)
     Encoder(tmp_path / "model", 7).encode(TEXTS)
-    [graph] = (tmp_path / "cache" / "encoders").iterdir()
+    [graph] = (tmp_path / "cache" / "encoders").glob("*.onnx")
     arrays = map(onnx.numpy_helper.to_array, onnx.load(graph).graph.initializer)
     assert 2 * 255 * max(abs(array).max().item() for array in arrays if array.dtype == np.int8) < 2**15
 
@@ -55,7 +56,24 @@ def test_only_the_latest_converted_models_are_kept(tmp_path):
         (cache / f"{age}.onnx").touch()
         os.utime(cache / f"{age}.onnx", (0, 1000 - age))
     Encoder(tmp_path / "model").encode(TEXTS)
-    assert sorted(path.name[:6] for path in cache.iterdir()) == ["0.onnx", "1.onnx", "2.onnx", "threeq"]
+    assert sorted(path.name[:6] for path in cache.glob("*.onnx")) == ["0.onnx", "1.onnx", "2.onnx", "threeq"]
+
+
+def test_both_runtimes_give_the_same_topic(tmp_path):
+    adapted(tmp_path)
+    rounded, exact = (Encoder(tmp_path / "model", bits).encode(TEXTS)[2] for bits in (7, 32))
+    assert abs(rounded.topic - exact.topic).mean() < 0.02 < abs(exact.states.mean(0) - exact.topic).mean()
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="forks")
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_forked_process_can_go_on_encoding(tmp_path):
+    adapted(tmp_path)
+    (encoder := Encoder(tmp_path / "model")).encode(TEXTS[:1])
+    child = multiprocessing.get_context("fork").Process(target=encoder.encode, args=[TEXTS], daemon=True)
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
 
 
 def test_a_text_does_not_depend_on_its_batch(tmp_path):
