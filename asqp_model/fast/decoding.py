@@ -57,7 +57,8 @@ def decode(
         term_confidence += [(a * o) ** 0.5 for a, o in product(aspects.values(), opinions.values())]
     scores = pair_scores(states, table, pairs, labelling.style, heads)
     confidence = sigmoid(scores.link) * np.array(term_confidence)
-    kept = _settled(pairs, confidence.tolist(), labelling.min_confidence)
+    polarities = scores.polarity.argmax(1).tolist()
+    kept = _settled(pairs, polarities, confidence.tolist(), labelling.min_confidence)
 
     quads: list[list[Quad]] = [[] for _ in texts]
     for index, category in zip(
@@ -65,7 +66,7 @@ def decode(
     ):
         text, *rows = pairs[index]
         aspect, opinion = (None if row == IMPLICIT else table.span(text, row) for row in rows)
-        polarity, sure = POLARITIES[scores.polarity[index].argmax()], round(kept[index], 3)
+        polarity, sure = POLARITIES[polarities[index]], round(kept[index], 3)
         quads[text].append(
             Quad(aspect=aspect, opinion=opinion, category=category, polarity=polarity, confidence=sure)
         )
@@ -81,7 +82,9 @@ def _choose_categories(topics: Floats, labelling: Labelling, heads: Mapping[str,
     return [labelling.names[row.argmax()] if row.max() > 0 else None for row in logits]
 
 
-def _settled(pairs: list[Pair], confidence: list[float], min_confidence: float) -> dict[int, float]:
+def _settled(
+    pairs: list[Pair], polarities: list[int], confidence: list[float], min_confidence: float
+) -> dict[int, float]:
     """The pairs to keep, each with the confidence that its opinion is there in some reading.
 
     "The hinge snapped" may be read as (hinge, snapped), (hinge, implicit) or (implicit, snapped). These
@@ -94,7 +97,8 @@ def _settled(pairs: list[Pair], confidence: list[float], min_confidence: float) 
         ranked = sorted(of_text, key=lambda i: (max(pairs[i][1:]) == IMPLICIT, -confidence[i]))
         while ranked:
             best, *others = ranked
-            rivals = [i for i in others if confidence[i] < _SURE and _same_opinion(pairs[best], pairs[i])]
+            alike = (i for i in others if polarities[i] == polarities[best])
+            rivals = [i for i in alike if confidence[i] < _SURE and _same_opinion(pairs[best], pairs[i])]
             shares = [confidence[i] for i in (best, *rivals)]
             if sum(shares) >= min_confidence and 2 * confidence[best] >= max(shares):
                 kept[best] = min(1.0, sum(shares))
