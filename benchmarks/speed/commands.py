@@ -6,35 +6,35 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from threeq.core import EncoderRecipe
+from threeq.core import EncoderRecipe, model_folder
 
 from .clocks import Timing, run_command, seconds, seconds_and_megabytes
 
 THREEQ = (sys.executable, "-m", "threeq")
 _TEXT = "The screen died in week two."
-_PEER = (
-    f"from transformers import pipeline; pipeline('text-classification', {EncoderRecipe.base!r})({_TEXT!r})"
-)
+_PEER = "import sys, transformers; transformers.pipeline('text-classification', sys.argv[1])(sys.argv[2])"
 
 
 def start_up() -> Iterator[Timing]:
     yield Timing("threeq --help", "ms", 1000 * seconds(run_command, [(*THREEQ, "--help")] * 5))
-    commands = ((*THREEQ, "analyze", "--text", _TEXT), (sys.executable, "-c", _PEER))
+    on_disk = str(model_folder(EncoderRecipe.base))  # by its name, the peer would also wait for the hub
+    commands = ((*THREEQ, "analyze", "--text", _TEXT), (sys.executable, "-c", _PEER, on_disk, _TEXT))
     ours, theirs = (seconds(run_command, [command] * 3) for command in commands)
     yield Timing("first answer from the CLI; peer: pipeline", "s", ours, theirs)
 
 
-def whole_files(texts: list[str], rows: int) -> Iterator[Timing]:
+def whole_files(short: list[str], long: list[str], rows: int) -> Iterator[Timing]:
     runs = {
-        "CLI": (rows, "out.csv", ()),
-        "CLI, ten times the rows": (10 * rows, "out.csv", ()),
-        "CLI with --quads": (rows, "out.xlsx", ("--quads",)),
+        "CLI": (short[:rows], "out.csv", ()),
+        "CLI, ten times the rows": (short[: 10 * rows], "out.csv", ()),
+        "CLI with --quads": (short[:rows], "out.xlsx", ("--quads",)),
+        "CLI with --quads, long texts": (long[: max(1, rows // 4)], "out.xlsx", ("--quads",)),
     }
     if find_spec("ray"):
-        runs["Ray"] = (rows, "parts", ("--ray", "local"))
-    for name, (count, output, options) in runs.items():
+        runs["Ray"] = (short[:rows], "parts", ("--ray", "local"))
+    for name, (lines, output, options) in runs.items():
         with TemporaryDirectory() as folder:
-            source, lines = Path(folder, "texts.txt"), texts[:count]
+            source = Path(folder, "texts.txt")
             source.write_text("\n".join(lines), "utf-8")
             time, memory = seconds_and_megabytes(
                 (*THREEQ, "analyze", str(source), "-o", f"{folder}/{output}", *options)

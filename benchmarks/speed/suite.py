@@ -34,7 +34,7 @@ class SpeedSuite:
         elif group == "quads":
             yield from quad_rates(self.extractor, T5Extractor(), self.rows)
         elif group == "files":
-            yield from whole_files(short, self.rows)
+            yield from whole_files(short, texts["long, both"], self.rows)
         else:
             yield from tool_calls(self.tools, short[-100:])
             yield repl_line([text for text in short[:200] if not text.startswith("/")])
