@@ -1,4 +1,4 @@
-"""Builds the shipped encoder in two rounds: on the labels, then also on a larger model's probabilities."""
+"""Builds the shipped encoder: polarity alone, then two rounds of polarity and quads together."""
 
 import random
 from collections.abc import Mapping
@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
-import numpy as np
 import typer
 
 from threeq import asqp_model, chains
@@ -29,16 +28,13 @@ from .embedded_data import (
     passes_over,
     public_polarity,
     sources_for_card,
-    unlabelled_texts,
 )
 from .embedded_quads import STYLES, quad_sources
-from .embedded_teacher import teacher_beliefs, train_teacher
 from .general_categories import GENERAL_CATEGORIES
 
 _COMMAND = "python -m threeq.benchmarks.recipes.embedded runs/embedded"
 _KNOWN_FIELDS = ("restaurants", "laptops", "hotels", "courses", "clothing", "化妆品", "笔记本电脑")
 _THREE_Q_DEV = 500
-_TAUGHT_SETS = ("3q", "ecisa", "ecisa, more", "unlabelled")
 
 
 @dataclass(frozen=True)
@@ -48,54 +44,55 @@ class Round:
     polarity: Mapping[str, float]
     quads: float
     learning_rate: float
+    frozen_layers: int = 0
+    evaluations: int = 3
 
 
 FIRST = Round(
-    {"3q": 5, "ecisa": 4, "ecisa, more": 3, "ewect": 4, "dynasent": 4, "semeval14": 3, "written": 4}, 4, 7e-4
+    {"3q": 3, "ecisa": 2, "ecisa, more": 3, "ewect": 2, "dynasent": 2, "semeval14": 1, "written": 2}, 2, 7e-4
 )
 SECOND = Round(
-    {
-        "3q": 3,
-        "ecisa": 2,
-        "ecisa, more": 1,
-        "unlabelled": 2,
-        "ewect": 1.5,
-        "dynasent": 1.5,
-        "semeval14": 0.5,
-        "written": 2,
-    },
-    1.0,
-    4e-4,
+    {"3q": 1.5, "ecisa": 1, "ecisa, more": 1, "ewect": 1, "dynasent": 1, "semeval14": 0.5, "written": 2},
+    quads=1.15,
+    learning_rate=6e-4,
+    frozen_layers=5,
+    evaluations=2,
 )
+HEADS_ONLY = Round({"3q": 0.4, "dynasent": 0.2, "written": 0.3}, 0.2, 3e-4, frozen_layers=12, evaluations=1)
+# Joint training costs polarity. On dev rows, this share of the earlier weights wins it back.
+_SHARE_OF_EARLY_WEIGHTS = 0.25
 
 
 class Course:
-    """The data of both rounds, read once."""
+    """The data of all rounds, read once."""
 
     def __init__(self) -> None:
         public, self.dev = public_polarity(held_out_texts())
         held_out = held_out_texts(self.dev)
+        self.public_rows = [row for rows in public.values() for row in rows]
         self.labelled = public | model_made_polarity(held_out)
         self.beliefs = {
             row.text: belief_in([row.polarity]) for rows in self.labelled.values() for row in rows
         }
         self.texts = {name: [row.text for row in rows] for name, rows in self.labelled.items()}
-        self.texts["unlabelled"] = unlabelled_texts(held_out, self.beliefs)
         self.sources = list(quad_sources(held_out))
         self.categories = asqp_model.category_sets(e for source in self.sources for e in source.examples)
         self._quad_dev = [
             quad_split(name, "dev")[:350] for name in ("acos-rest", "acos-laptop", "zhijiang-makeup")
         ]
 
-    def consult(self, teacher: Path) -> None:
-        """Where a text has a label too, label and teacher count alike."""
-        texts = [text for name in _TAUGHT_SETS for text in self.texts[name]]
-        for text, taught in teacher_beliefs(teacher, texts).items():
-            self.beliefs[text] = tuple(np.mean([taught, self.beliefs.get(text, taught)], axis=0).tolist())
+    def train(self, plan: Round, start: Path, folder: Path, early: Path | None = None) -> None:
+        """With `early`, the round starts from a mixture of two models' weights."""
+        if is_trained_model(folder):
+            return
+        network = _network(start)
+        if early:
+            network.move_towards(early, _SHARE_OF_EARLY_WEIGHTS)
+        self._fit(network, plan, folder)
+        self._save(network, start, folder)
 
-    def train(self, plan: Round, start: Path | None, folder: Path) -> None:
-        recipe, rng = EncoderRecipe(start=start), random.Random(folder.name)
-        network = recipe.network(lambda size: chains.polarity_head(size) | asqp_model.quad_heads(size))
+    def _fit(self, network: EncoderNetwork, plan: Round, folder: Path) -> None:
+        rng = random.Random(folder.name)
         texts = [
             text
             for name, passes in plan.polarity.items()
@@ -104,10 +101,10 @@ class Course:
         batches = polarity_steps(network, texts, self.beliefs, rng)
         batches += quad_steps(network, self.sources, plan.quads, self.beliefs, rng)
         rng.shuffle(batches)
-        schedule = Schedule(plan.learning_rate, warmup=0.03, evaluations=3)
-        fit(network, batches, lambda: self._dev_score(network), schedule, folder)
+        schedule = Schedule(plan.learning_rate, warmup=0.03, evaluations=plan.evaluations)
+        with network.frozen_layers(plan.frozen_layers):
+            fit(network, batches, lambda: self._dev_score(network), schedule, folder)
         chains.calibrate(network, self.dev)
-        self._save(recipe, network, folder)
 
     def _dev_score(self, network: EncoderNetwork) -> float:
         polarities = [
@@ -117,7 +114,7 @@ class Course:
         print("dev F1, polarity then quads:", *(f"{score:.1f}" for score in polarities + quads), flush=True)
         return fmean(polarities) + fmean(quads) / 2
 
-    def _save(self, recipe: EncoderRecipe, network: EncoderNetwork, folder: Path) -> None:
+    def _save(self, network: EncoderNetwork, start: Path, folder: Path) -> None:
         network.save(folder)
         scores = (
             "## Scores\n\nThe scores and their commands are in `docs/benchmarks.md` of threeq's repository."
@@ -131,20 +128,27 @@ class Course:
         }
         texts = [text for texts in self.texts.values() for text in texts]
         texts += [example.text for source in self.sources for example in source.examples]
-        recipe.write_manifest(folder, network, {"polarity": {}, "quads": quads}, texts)
+        EncoderRecipe(start=start).write_manifest(folder, network, {"polarity": {}, "quads": quads}, texts)
         (folder / CHECKPOINT).unlink()
 
 
+def _network(start: Path) -> EncoderNetwork:
+    return EncoderRecipe(start=start).network(
+        lambda size: chains.polarity_head(size) | asqp_model.quad_heads(size)
+    )
+
+
 def build(folder: Path) -> None:
-    """Train in FOLDER, going on from where a killed run stopped. The model ends up in FOLDER/second."""
+    """Train in FOLDER, going on from where a killed run stopped. The model ends up in FOLDER/model."""
     course = Course()
-    first, teacher, second = (folder / name for name in ("first", "teacher", "second"))
-    if not is_trained_model(first):
-        course.train(FIRST, None, first)
-    if not is_trained_model(teacher):
-        train_teacher(course.labelled, course.dev[:_THREE_Q_DEV], teacher, Provenance(_COMMAND, []))
-    course.consult(teacher)
+    polarity, joint, first, second = (folder / name for name in ("polarity", "joint", "first", "second"))
+    if not is_trained_model(polarity):
+        recipe = EncoderRecipe(epochs=2, learning_rate=6e-4)
+        chains.train_reader(course.public_rows, course.dev, polarity, recipe, Provenance(_COMMAND, []))
+    course.train(FIRST, polarity, joint)
+    course.train(HEADS_ONLY, joint, first, early=polarity)
     course.train(SECOND, first, second)
+    course.train(HEADS_ONLY, second, folder / "model", early=first)
 
 
 if __name__ == "__main__":

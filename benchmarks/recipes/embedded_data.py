@@ -2,20 +2,19 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
 
-from threeq.core import DataSource, PolarityExample, letters_only, width
+from threeq.core import DataSource, PolarityExample, letters_only
 
-from ..datasets.as_typed import as_typed
 from ..datasets.model_made import labelled_ecisa, written_polarity
 from ..datasets.near_copies import HeldOut
-from ..datasets.polarity_sets import ecisa_sentences, polarity_split
+from ..datasets.polarity_sets import polarity_split
 from ..datasets.quad_sets import QUAD_SETS, quad_source, quad_split
 from .embedded_quads import QuadSource
 
 T = TypeVar("T")
-_DEV_ROWS_PER_SET, _UNLABELLED_TEXTS = 150, 8000
+_DEV_ROWS_PER_SET = 150
 # Rest15's and Rest16's texts are ACOS-Rest's in other splits, so the model is never scored on them.
 _SCORED_QUAD_SETS = [name for name in QUAD_SETS if name not in ("rest15", "rest16")]
 _MODEL_MADE = ("a language model (model-labelled)", "part of threeq")
@@ -28,7 +27,6 @@ _CREDITS = {
     "semeval14": ("Pontiki et al. 2014", "published for research"),
     "ecisa, more": ("texts from SMP-ECISA 2019, model-labelled", "non-commercial"),
     "written": _MODEL_MADE,
-    "unlabelled": ("texts from ecisa, semeval14, ACOS and MEMD, model-labelled", "those of the sets"),
 }
 
 
@@ -66,21 +64,6 @@ def public_polarity(held_out: HeldOut) -> tuple[dict[str, list[PolarityExample]]
 def model_made_polarity(held_out: HeldOut) -> dict[str, list[PolarityExample]]:
     sets = {"ecisa, more": labelled_ecisa(), "written": written_polarity()}
     return {name: [row for row in rows if row.text not in held_out] for name, rows in sets.items()}
-
-
-def unlabelled_texts(held_out: HeldOut, labelled: Container[str]) -> list[str]:
-    """Sentences of the kinds that 3Q was drawn from, for the teacher to label."""
-    chinese = [text for text, _ in ecisa_sentences()]
-    english = [example.text for example in polarity_split("semeval14", "train")]
-    english += [
-        as_typed(e).text for name in ("acos-laptop", "memd-restaurant") for e in quad_split(name, "train")
-    ]
-    texts = [
-        text
-        for text in dict.fromkeys(chinese + english)
-        if 12 < width(text) < 200 and text not in labelled and text not in held_out
-    ]
-    return random.Random(0).sample(texts, _UNLABELLED_TEXTS)
 
 
 def passes_over(rows: Sequence[T], passes: float, rng: random.Random) -> list[T]:

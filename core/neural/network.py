@@ -1,6 +1,7 @@
 """The encoder in training: a pretrained base, adapters on it, and named heads."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -66,18 +67,29 @@ class EncoderNetwork(nn.Module):
         counts = {text: len(tokens.ids) for text, tokens in zip(texts, self.tokenizer(texts), strict=True)}
         return lambda example: counts[example.text]
 
+    @contextmanager
+    def frozen_layers(self, count: int) -> Iterator[None]:
+        """Within it, training leaves the lowest layers as they are, and saves their backward pass."""
+        layers = next(module for module in self.body.modules() if isinstance(module, nn.ModuleList))
+        trained = [weight for weight in layers[:count].parameters() if weight.requires_grad]
+        for weight in trained:
+            weight.requires_grad_(False)
+        yield
+        for weight in trained:
+            weight.requires_grad_(True)
+
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         trained = {name: weight.detach().half().cpu() for name, weight in self._trained().items()}
         save_file(trained, folder / WEIGHTS_FILE)
 
-    def load(self, folder: Path) -> None:
-        """Take over the weights that `save` wrote, for the adapters and the heads added so far."""
+    def move_towards(self, folder: Path, share: float = 1.0) -> None:
+        """Take over a share of the weights that `save` wrote, for the adapters and the heads added so far."""
         with loading(folder / WEIGHTS_FILE):
             saved = load_file(folder / WEIGHTS_FILE)
         for name, weight in self._trained().items():
             if name in saved:
-                weight.data.copy_(saved[name])
+                weight.data.lerp_(saved[name].to(weight), share)
 
     def _trained(self) -> dict[str, torch.Tensor]:
         """The trained weights, under the base's own names rather than PEFT's."""

@@ -27,7 +27,7 @@ class EncoderRecipe:
         network = EncoderNetwork(shape["base"], shape["rank"], self.dropout, self.seed)
         network.add_heads(heads(network.size))
         if self.start:
-            network.load(self.start)
+            network.move_towards(self.start)
         return network
 
     def describe(self) -> str:
