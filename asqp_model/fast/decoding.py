@@ -13,7 +13,7 @@ from .spans import IMPLICIT, Pair, SpanTable
 
 _MIN_RUN, _MIN_TERM, _MIN_READING = 0.02, 0.15, 0.03
 # Chosen on dev splits. A pair over _SURE stands on its own, whatever other pairs share its terms.
-MIN_CONFIDENCE, _SURE = 0.4, 0.8
+MIN_CONFIDENCE, _SURE = 0.35, 0.8
 
 
 @dataclass(frozen=True)

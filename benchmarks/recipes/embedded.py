@@ -58,9 +58,6 @@ SECOND = Round(
     frozen_layers=5,
     evaluations=2,
 )
-HEADS_ONLY = Round({"3q": 0.4, "dynasent": 0.2, "written": 0.3}, 0.2, 3e-4, frozen_layers=12, evaluations=1)
-# Joint training costs polarity. On dev rows, this share of the earlier weights wins it back.
-_SHARE_OF_EARLY_WEIGHTS = 0.25
 
 
 class Course:
@@ -81,15 +78,17 @@ class Course:
             quad_split(name, "dev")[:350] for name in ("acos-rest", "acos-laptop", "zhijiang-makeup")
         ]
 
-    def train(self, plan: Round, start: Path, folder: Path, early: Path | None = None) -> None:
-        """With `early`, the round starts from a mixture of two models' weights."""
-        if is_trained_model(folder):
-            return
-        network = _network(start)
-        if early:
-            network.move_towards(early, _SHARE_OF_EARLY_WEIGHTS)
-        self._fit(network, plan, folder)
-        self._save(network, start, folder)
+    def train(self, plan: Round, start: Path, folder: Path) -> None:
+        if not is_trained_model(folder):
+            network = _network(start)
+            self._fit(network, plan, folder)
+            self._save(network, start, folder)
+
+    def average(self, late: Path, early: Path, share_of_early: float, folder: Path) -> None:
+        """A joint round costs polarity. On dev rows, mixing in its starting weights wins most of it back."""
+        network = _network(late)
+        network.move_towards(early, share_of_early)
+        self._save(network, late, folder)
 
     def _fit(self, network: EncoderNetwork, plan: Round, folder: Path) -> None:
         rng = random.Random(folder.name)
@@ -104,7 +103,6 @@ class Course:
         schedule = Schedule(plan.learning_rate, warmup=0.03, evaluations=plan.evaluations)
         with network.frozen_layers(plan.frozen_layers):
             fit(network, batches, lambda: self._dev_score(network), schedule, folder)
-        chains.calibrate(network, self.dev)
 
     def _dev_score(self, network: EncoderNetwork) -> float:
         polarities = [
@@ -115,6 +113,7 @@ class Course:
         return fmean(polarities) + fmean(quads) / 2
 
     def _save(self, network: EncoderNetwork, start: Path, folder: Path) -> None:
+        chains.calibrate(network, self.dev)
         network.save(folder)
         scores = (
             "## Scores\n\nThe scores and their commands are in `docs/benchmarks.md` of threeq's repository."
@@ -129,7 +128,7 @@ class Course:
         texts = [text for texts in self.texts.values() for text in texts]
         texts += [example.text for source in self.sources for example in source.examples]
         EncoderRecipe(start=start).write_manifest(folder, network, {"polarity": {}, "quads": quads}, texts)
-        (folder / CHECKPOINT).unlink()
+        (folder / CHECKPOINT).unlink(missing_ok=True)
 
 
 def _network(start: Path) -> EncoderNetwork:
@@ -146,9 +145,9 @@ def build(folder: Path) -> None:
         recipe = EncoderRecipe(epochs=2, learning_rate=6e-4)
         chains.train_reader(course.public_rows, course.dev, polarity, recipe, Provenance(_COMMAND, []))
     course.train(FIRST, polarity, joint)
-    course.train(HEADS_ONLY, joint, first, early=polarity)
+    course.average(joint, polarity, 0.25, first)
     course.train(SECOND, first, second)
-    course.train(HEADS_ONLY, second, folder / "model", early=first)
+    course.average(second, first, 0.4, folder / "model")
 
 
 if __name__ == "__main__":

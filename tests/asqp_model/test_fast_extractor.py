@@ -46,10 +46,7 @@ def test_stray_symbols_stay_out_of_spans():
     ],
 )
 def test_spans_keep_the_users_spelling(text):
-    found = any(quad.aspect or quad.opinion for quad in quads(text))
-    if "rocks" in text and not found:
-        pytest.xfail("known limit: it misses slang among emoji")
-    assert found
+    assert any(quad.aspect or quad.opinion for quad in quads(text))
 
 
 def test_each_repeated_word_has_its_own_span():
@@ -74,12 +71,7 @@ def test_no_opinion_gives_no_quad(field):
 @pytest.mark.parametrize(
     ("text", "options", "categories"),
     [
-        pytest.param(
-            "The story dragged.",
-            {"categories": ("plot", "soundtrack")},
-            ["plot"],
-            marks=pytest.mark.xfail(reason="known limit: it misses many opinions that are only a verb"),
-        ),
+        ("The story dragged.", {"categories": ("plot", "soundtrack")}, ["plot"]),
         ("The story was boring.", {"categories": ("plot", "soundtrack")}, ["plot"]),
         ("It was far too expensive.", {"categories": ("plot", "soundtrack")}, [None]),
         ("快递很快，就是有点贵", {"categories": ("物流", "价格", "包装")}, ["物流", "价格"]),
