@@ -10,6 +10,7 @@ import torch
 from tiny_encoder import write_tiny_base
 
 from threeq.core import Encoder, EncoderRecipe, ModelError, autocast, model_folder
+from threeq.core.neural.onnx_runtime import FASTEST_BITS
 
 TEXTS = ["good", "菜很好, but dear", "a much longer text than the two before it"]
 
@@ -34,6 +35,8 @@ def adapted(folder, kind="xlm-roberta"):
 @pytest.mark.parametrize("kind", ["xlm-roberta", "bert"])
 @pytest.mark.parametrize("bits", [7, 8, 32])
 def test_each_runtime_computes_what_was_trained(tmp_path, kind, bits):
+    if bits == 8 and FASTEST_BITS < 8:
+        pytest.skip("8-bit products overflow on this CPU, so it never runs them")
     network = adapted(tmp_path, kind)
     with torch.no_grad(), autocast():
         trained = network.encode(TEXTS).states.float().numpy()
