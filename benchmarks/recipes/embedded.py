@@ -67,11 +67,9 @@ class Course:
         public, self.dev = public_polarity(held_out_texts())
         held_out = held_out_texts(self.dev)
         self.public_rows = [row for rows in public.values() for row in rows]
-        self.labelled = public | model_made_polarity(held_out)
-        self.beliefs = {
-            row.text: belief_in([row.polarity]) for rows in self.labelled.values() for row in rows
-        }
-        self.texts = {name: [row.text for row in rows] for name, rows in self.labelled.items()}
+        labelled = public | model_made_polarity(held_out)
+        self.beliefs = {row.text: belief_in([row.polarity]) for rows in labelled.values() for row in rows}
+        self.texts = {name: [row.text for row in rows] for name, rows in labelled.items()}
         self.sources = list(quad_sources(held_out))
         self.categories = asqp_model.category_sets(e for source in self.sources for e in source.examples)
         self._quad_dev = [
