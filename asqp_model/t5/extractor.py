@@ -25,15 +25,15 @@ class T5Extractor:
         self, folder: Path | None = None, orders: int | None = None, categories: Sequence[str] | None = None
     ) -> None:
         self.folder = folder or SHIPPED_T5
-        self._stored = StoredModel.read(self.folder)
-        method = self._stored.method
+        self.stored = StoredModel.read(self.folder)
+        method = self.stored.method
         if orders is not None:
             method = replace(method, decoding=method.decoding.with_orders(orders))
         self.method = method
         self._wanted = {readable_category(name): name for name in categories or ()}
         self._fields = [
             field
-            for field, names in self._stored.fields.items()
+            for field, names in self.stored.fields.items()
             if self._wanted.keys() <= {readable_category(name) for name in names if name}
         ]
         if not self._fields:
@@ -45,7 +45,7 @@ class T5Extractor:
 
     @cached_property
     def model(self) -> QuadModel:
-        return self._stored.load()
+        return self.stored.load()
 
     def extract(self, queries: Sequence[Query]) -> list[Extraction]:
         with self._lock:

@@ -23,9 +23,13 @@ def load_t5(folder: Path, dropout: float = 0.0) -> Any:
         if config.model_type != "t5" or config.vocab_size < FIRST_ADDED + len(ADDED_TOKENS):
             raise InputError(f"{folder} is not a T5 with the usual vocabulary, such as google-t5/t5-base.")
         config.dropout_rate = dropout
-        return T5ForConditionalGeneration.from_pretrained(
+        t5 = T5ForConditionalGeneration.from_pretrained(
             folder, config=config, dtype=torch.float32, use_safetensors=True
         )
+    for module in t5.modules():
+        if isinstance(module, nn.ReLU):
+            module.inplace = True  # its output is a layer's largest array, and slow to allocate
+    return t5
 
 
 class AddedRows(nn.Module):
@@ -50,6 +54,11 @@ class Network(nn.Module):
         self.t5 = t5
         self.added_inputs = AddedRows(t5.shared.weight, vocabulary)
         self.added_outputs = AddedRows(t5.lm_head.weight, vocabulary)
+
+    def linear_layers(self) -> dict[str, nn.Linear]:
+        """Those of the encoder and the decoder, by name."""
+        named = self.named_modules()
+        return {name: layer for name, layer in named if isinstance(layer, nn.Linear) and ".block." in name}
 
     def start(self, sources: Sequence[Tokens]) -> Decoder:
         source = Ragged(sources, self.t5.device)

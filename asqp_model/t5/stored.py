@@ -9,6 +9,7 @@ from .labels import Fields
 from .method import Decoding, Method, Prompting, Training
 from .model import QuadModel
 from .network import Network, load_t5
+from .packing import pack_linear_layers
 from .vocabulary import Vocabulary
 from .weights import load_weights
 
@@ -35,8 +36,13 @@ class StoredModel:
             return cls(folder, method, manifest["fields"])
 
     def load(self) -> QuadModel:
-        base = model_folder(self.method.training.base)
-        vocabulary = Vocabulary(base)
-        network = Network(load_t5(base), vocabulary)
-        load_weights(network, self.folder)
+        vocabulary = Vocabulary(model_folder(self.method.training.base))
+        network = self.network(vocabulary)
+        pack_linear_layers(network)
         return QuadModel(network, vocabulary, self.fields, self.method.prompting)
+
+    def network(self, vocabulary: Vocabulary) -> Network:
+        """With transformers' own layers, which its `generate` can run too."""
+        network = Network(load_t5(model_folder(self.method.training.base)), vocabulary)
+        load_weights(network, self.folder)
+        return network

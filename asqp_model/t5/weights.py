@@ -4,7 +4,6 @@ from pathlib import Path
 
 import torch
 from safetensors.torch import load_file, save_file
-from torch import nn
 
 from threeq.core import best_device, best_dtype, loading
 
@@ -34,11 +33,12 @@ def load_weights(network: Network, folder: Path) -> None:
         for name, weight in saved.items():
             if name.endswith(_DOWN):
                 layer = name.removesuffix(_DOWN)
-                own[f"{layer}.weight"].addmm_(saved[layer + _UP].float(), weight.float())
+                base = own.pop(f"{layer}.weight")
+                # Not in place: pages of the mapped file could never be freed once they are written to.
+                base.data = base.addmm(saved[layer + _UP].float(), weight.float())
             elif not name.endswith(_UP):
                 own[name].copy_(weight)
     device = best_device()
-    for module in (*network.t5.encoder.modules(), *network.t5.decoder.modules()):
-        if isinstance(module, nn.Linear):
-            module.to(best_dtype(device))
+    for layer in network.linear_layers().values():
+        layer.to(best_dtype(device))
     network.to(device).eval()

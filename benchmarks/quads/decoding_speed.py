@@ -4,7 +4,6 @@ Weights, prompts and constraints are the same. `generate` gets the constraints t
 per-token `prefix_allowed_tokens_fn`, as in the papers' code.
 """
 
-import copy
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -23,9 +22,10 @@ from .tables import markdown_table
 
 
 class StockDecoding:
-    def __init__(self, network: Network, dtype: torch.dtype, batch_size: int, by_length: bool) -> None:
+    def __init__(self, extractor: T5Extractor, dtype: torch.dtype, batch_size: int, by_length: bool) -> None:
         self._batch_size, self._by_length = batch_size, by_length
-        t5 = self._t5 = copy.deepcopy(network.t5)
+        network = extractor.stored.network(extractor.model.vocabulary)
+        t5 = self._t5 = network.t5
         tokens = torch.arange(t5.config.vocab_size, device=t5.device)
         with torch.no_grad():
             t5.lm_head.weight = nn.Parameter(network.added_outputs(t5.lm_head.weight, tokens))
@@ -68,7 +68,7 @@ def compare_decoding(extractor: T5Extractor, examples: Sequence[QuadExample]) ->
         "generate: our precision, batches of 64 sorted by length": (best_dtype(best_device()), 64, True),
     }
     for name in ("threeq", *stock):
-        model.decode = StockDecoding(model.network, *stock[name]) if name in stock else ours
+        model.decode = StockDecoding(extractor, *stock[name]) if name in stock else ours
         summary = evaluate_quads(extractor, name, examples).summary()
         model.decode = ours
         yield {"decoder": name, "f1": summary["f1"], "texts a second": len(examples) / summary["seconds"]}
