@@ -57,7 +57,7 @@ class Training:
     """`paired` is the share of reviews that Algorithm 1 gets, `hinted` of prompts with pseudo-tokens."""
 
     base: str = "google-t5/t5-base"
-    start: Literal["base", "shipped"] = "base"
+    start: str = "base"  # or the adapter to go on from: "shipped", or a model's folder
     epochs: int = 8
     batch_size: int = 16
     learning_rate: float = 1e-3

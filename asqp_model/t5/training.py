@@ -64,14 +64,14 @@ def train_t5_on_epochs(
     split = cache(lambda example: list(sentence_examples(example)))
     epochs = [[sentence for example in examples for sentence in split(example)] for examples in epochs]
     fields = _fields([example for examples in epochs for example in examples])
-    if training.start == "shipped":
-        fields = _with_known_categories(fields, StoredModel.read(SHIPPED_T5).fields)
+    if start := _starting_model(training):
+        fields = _with_known_categories(fields, start.fields)
     dev = [sentence for example in dev for sentence in split(example) if (example.field or GENERAL) in fields]
     if not dev:
         raise InputError("no dev text is of a field that the training texts have.")
 
     vocabulary = Vocabulary(model_folder(training.base))
-    network = _starting_network(training, vocabulary)
+    network = _starting_network(training, vocabulary, start)
     model = QuadModel(network, vocabulary, fields, method.prompting)
 
     def dev_f1() -> float:
@@ -87,25 +87,32 @@ def train_t5_on_epochs(
         folder, "T5 quad extractor", training.base, provenance, _results(method, score, len(dev))
     )
     texts |= {example.text for examples in epochs for example in examples}
-    inherited = read_training_hashes(SHIPPED_T5) if training.start == "shipped" else ()
+    inherited = read_training_hashes(start.folder) if start else ()
     write_manifest(folder, "t5", {**asdict(method), "fields": fields}, texts, inherited)
     (folder / CHECKPOINT).unlink(missing_ok=True)
     return score
 
 
-def _starting_network(training: Training, vocabulary: Vocabulary) -> Network:
+def _starting_model(training: Training) -> StoredModel | None:
+    if training.start == "base":
+        return None
+    start = StoredModel.read(SHIPPED_T5 if training.start == "shipped" else Path(training.start))
+    earlier = start.method.training
+    if (earlier.base, earlier.lora_rank) != (training.base, training.lora_rank):
+        raise InputError(
+            f"the model to start from has rank {earlier.lora_rank} on {earlier.base}. Name the same with "
+            "--base and --set lora_rank=N, or start afresh with --preset lora."
+        )
+    return start
+
+
+def _starting_network(training: Training, vocabulary: Vocabulary, start: StoredModel | None) -> Network:
     torch.manual_seed(training.seed)
     network = Network(load_t5(model_folder(training.base), training.dropout), vocabulary)
     if training.lora_rank:
         add_lora(network.t5, training.lora_rank)
-    if training.start == "shipped":
-        shipped = StoredModel.read(SHIPPED_T5).method.training
-        if (shipped.base, shipped.lora_rank) != (training.base, training.lora_rank):
-            raise InputError(
-                f"the shipped adapter has rank {shipped.lora_rank} on {shipped.base}. "
-                "For another rank or base, use --preset lora."
-            )
-        load_adapter(network, SHIPPED_T5)
+    if start:
+        load_adapter(network, start.folder)
     return network
 
 

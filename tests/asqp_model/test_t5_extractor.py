@@ -109,8 +109,19 @@ def test_no_gold_label_reaches_a_prompt(learnt, hints):
 def test_stock_generate_writes_the_same_quads(learnt):
     extractor = T5Extractor(learnt, orders=2)
     ours = extractor.extract(QUERIES)
-    extractor.model.decode = StockDecoding(extractor.model.network, torch.float32, 4, by_length=False)
+    extractor.model.decode = StockDecoding(extractor, torch.float32, 4, by_length=False)
     assert extractor.extract(QUERIES) == ours
+
+
+def test_packed_layers_give_the_probabilities_of_plain_ones(learnt):
+    extractor = T5Extractor(learnt, orders=1)
+
+    def confidences():
+        return [quad.confidence for each in extractor.extract(QUERIES) for quad in each.quads]
+
+    packed = confidences()
+    extractor.model.network = extractor.stored.network(extractor.model.vocabulary)
+    assert packed and packed == pytest.approx(confidences(), abs=1e-4)
 
 
 def test_the_vote_curve_covers_orders_then_thresholds(learnt):
@@ -154,6 +165,16 @@ def test_adapting_starts_from_the_shipped_model_and_inherits_its_hashes(
     assert T5Extractor(tmp_path).method.decoding.orders == 2
     with pytest.raises(InputError, match="--preset lora"):
         train_t5(new, new, tmp_path, preset_method("adapt", switches | {"lora_rank": 4}), PROVENANCE)
+
+
+def test_training_goes_on_from_a_users_own_model(learnt, tiny_base, tmp_path):
+    switches = {"base": str(tiny_base), "epochs": 1, "orders": 2, "start": str(learnt)}
+    assert (
+        train_t5(EXAMPLES[:1], EXAMPLES, tmp_path / "a", preset_method("adapt", switches), PROVENANCE) == 100
+    )
+    with pytest.raises(InputError, match="not a model made by"):
+        method = preset_method("adapt", switches | {"start": str(tmp_path)})
+        train_t5(EXAMPLES, EXAMPLES, tmp_path / "b", method, PROVENANCE)
 
 
 @pytest.mark.parametrize(
