@@ -18,8 +18,15 @@ class HasText(Protocol):
 Example = TypeVar("Example", bound=HasText)
 
 
-def hold_out_dev(examples: Sequence[Example], seed: int = 0) -> tuple[list[Example], list[Example]]:
-    """Train and dev: a seeded tenth of the distinct texts, so that no repeated text is in both."""
+def hold_out_dev(
+    examples: Sequence[Example], seed: int = 0, dev: list[Example] | None = None
+) -> tuple[list[Example], list[Example]]:
+    """Train and dev, with no text in both. Without `dev`, it is a seeded tenth of the distinct texts."""
+    if dev is not None:
+        train = without_texts(examples, (example.text for example in dev))
+        if not dev or not train:
+            raise InputError("--dev must hold labelled texts, and leave some others to train on.")
+        return train, dev
     texts = sorted({letters_only(example.text) for example in examples})
     if len(texts) < 2:
         raise InputError("training needs at least two different texts, since one is held out as dev.")

@@ -105,8 +105,11 @@ def test_training_on_a_users_file_gives_an_extractor(tmp_path, monkeypatch):
         *("ugh####[['NULL', 'food', 'negative', 'ugh']]", "at nine####[]"),
     ]
     (labels := tmp_path / "labels.txt").write_text("\n".join(lines * 4), "utf-8")
+    (dev := tmp_path / "dev.txt").write_text(
+        "\n".join(line.replace("####", " 1####") for line in lines), "utf-8"
+    )
     base, model = write_tiny_base(tmp_path / "base"), tmp_path / "model"
-    options = ["--dev", labels, "-o", model, "--extractor", "fast", "--base", base, "--epochs", 300]
+    options = ["--dev", dev, "-o", model, "--extractor", "fast", "--base", base, "--epochs", 300]
     CliRunner().invoke(app, ["train", "quads", *map(str, [labels, *options])], catch_exceptions=False)
 
     [quad] = quads("价格贵", extractor=model)

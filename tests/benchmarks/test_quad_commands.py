@@ -36,7 +36,9 @@ def folder(tmp_path_factory):
     train.write_text("\n".join(LINES))
     (folder / "unseen.txt").write_text("\n".join(UNSEEN))
     options = ["--base", folder / "base", "--epochs", 100, "--set", "learning-rate=0.01", "--set", "orders=1"]
-    assert threeq("train", "quads", train, "--dev", train, "-o", folder / "model", *options) == 0
+    assert (
+        threeq("train", "quads", train, "--dev", folder / "unseen.txt", "-o", folder / "model", *options) == 0
+    )
     return folder
 
 
@@ -45,6 +47,11 @@ def test_training_writes_a_card_and_keeps_a_finished_model(folder, capsys):
     assert "threeq train quads" in card and "| train.txt | 6 |" in card and "| epochs | 100 |" in card
     assert threeq("train", "quads", folder / "train.txt", "-o", folder / "model") == 2
     assert "--force" in capsys.readouterr().err
+
+
+def test_dev_texts_are_never_trained_on(folder, tmp_path, capsys):
+    assert threeq("train", "quads", folder / "train.txt", "--dev", folder / "train.txt", "-o", tmp_path) == 2
+    assert "leave some others to train on" in capsys.readouterr().err
 
 
 def test_a_faulty_file_stops_training_before_it_starts(tmp_path, capsys):

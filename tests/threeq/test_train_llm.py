@@ -87,7 +87,8 @@ def test_a_chat_adapter_says_what_it_learnt(chat_base, tmp_path):
         ["Long soup. " * 200, *good[1:]],
         ["汤很好", *good[1:]],
     ]
-    file, dev = table(tmp_path / "all.csv", header, good, *unfit), table(tmp_path / "dev.csv", header, good)
+    file = table(tmp_path / "all.csv", header, good, *unfit)
+    dev = table(tmp_path / "dev.csv", header, ["Hot soups.", *good[1:]])
     out = tmp_path / "adapter"
     command = ["train", "llm", file, "-o", out, "--base", chat_base, "--dev", dev]
     run(*command, "--epochs", 60, "--learning-rate", 0.03, "--low-memory")
@@ -100,7 +101,8 @@ def test_a_chat_adapter_says_what_it_learnt(chat_base, tmp_path):
     assert read_training_hashes(out) == {text_hash("Hot soup.")}
     assert "1 end at a wrong label" in (out / "README.md").read_text("utf-8")
     assert not list(out.glob("checkpoint*"))
-    scored = run("bench", "polarity", dev, "--model", f"hf:{out}", "--methods", "3q", "--max-tokens", 20)
+    seen = table(tmp_path / "seen.csv", header, good)
+    scored = run("bench", "polarity", seen, "--model", f"hf:{out}", "--methods", "3q", "--max-tokens", 20)
     assert "was trained on 1 of its 1 texts" in scored.stdout
     with pytest.raises(InputError, match="--force"):
         run(*command)

@@ -88,7 +88,7 @@ def _read(
     is_public = file == _PUBLIC_SET
     examples = three_q_dialogues(method, "train") if is_public else read_reasoned(Path(file), *columns)
     if dev:
-        return examples, read_reasoned(dev, *columns)
+        return hold_out_dev(examples, seed, read_reasoned(dev, *columns))
     return (examples, three_q_dialogues(method, "dev")) if is_public else hold_out_dev(examples, seed)
 
 

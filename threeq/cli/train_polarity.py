@@ -30,7 +30,7 @@ def train_polarity(
     force: Annotated[bool, typer.Option("--force", help="Write over a finished model.")] = False,
 ) -> None:
     """Train a polarity model. After a kill, the same command goes on where it stopped."""
-    from threeq.core import InputError, check_new_model_folder, hold_out_dev, is_trained_model, without_texts
+    from threeq.core import InputError, check_new_model_folder, hold_out_dev, is_trained_model
 
     from ..files import read_labelled
     from .training import encoder_recipe, provenance
@@ -41,13 +41,8 @@ def train_polarity(
     examples = read_labelled(file, text_column, label_column, encoding)
     if len({example.polarity for example in examples}) < 2:
         raise InputError(f"{file} needs texts of at least two different polarities to learn from.")
-    if dev:
-        held_out = read_labelled(dev, text_column, label_column, encoding)
-        train = without_texts(examples, (example.text for example in held_out))
-        if not held_out or not train:
-            raise InputError(f"{dev} must hold labelled texts, and leave some of {file}'s to train on.")
-    else:
-        train, held_out = hold_out_dev(examples, seed)
+    chosen = read_labelled(dev, text_column, label_column, encoding) if dev else None
+    train, held_out = hold_out_dev(examples, seed, chosen)
     print(f"training on {len(train):,} texts, with {len(held_out):,} for dev", file=sys.stderr)
 
     from threeq.chains import train_reader

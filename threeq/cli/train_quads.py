@@ -65,9 +65,7 @@ def train_quads(
     )
     check_new_model_folder(output, force)
     examples = asqp_model.read_quad_file(file, field)
-    train, held_out = (
-        (examples, asqp_model.read_quad_file(dev, field)) if dev else hold_out_dev(examples, seed)
-    )
+    train, held_out = hold_out_dev(examples, seed, asqp_model.read_quad_file(dev, field) if dev else None)
     print(f"training on {len(train):,} texts, with {len(held_out):,} for dev", file=sys.stderr)
 
     origin = provenance(file, len(train))
