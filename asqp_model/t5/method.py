@@ -38,10 +38,14 @@ class Decoding:
     threshold: int | None = None
     constrained: bool = True
     hints: HintStrategy = "emit"
+    # An order gives no quads unless it is this sure that there are any. 0 is plain greedy decoding.
+    min_opinion: float = 0.0
 
     def __post_init__(self) -> None:
         if self.orders < 1:
             raise InputError(f"orders must be at least 1, not {self.orders}.")
+        if not 0 <= self.min_opinion < 1:
+            raise InputError(f"min_opinion must be at least 0 and below 1, not {self.min_opinion}.")
         if self.threshold is not None and not 1 <= self.threshold <= self.orders:
             raise InputError(
                 f"the threshold must be from 1 to the {self.orders} orders, not {self.threshold}."

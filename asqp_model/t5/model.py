@@ -1,5 +1,6 @@
 """A trained model at work on sentences: prompts in each order, decoding, and the vote."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -55,28 +56,32 @@ class QuadModel:
         sentence, labels = self.vocabulary.read(query.text), self.labels[query.field or GENERAL]
         return [Prompt(sentence, labels, order) for order in element_orders(orders, bool(labels.categories))]
 
-    def answer(self, prompts: Sequence[Prompt], constrained: bool = True) -> list[Reply]:
+    def answer(self, prompts: Sequence[Prompt], decoding: Decoding) -> list[Reply]:
         answers = [
             Answer(
                 source_tokens(p.labels.prefix, [(p.sentence, p.hint)], p.order, self.prompting),
-                Grammar([p.sentence], p.order, p.labels) if constrained else None,
+                Grammar([p.sentence], p.order, p.labels) if decoding.constrained else None,
             )
             for p in prompts
         ]
         with torch.no_grad():
             self.decode(self.network, answers)
-        return [
-            Reply(read_answer(tuple(a.tokens), a.log_probs, p.sentence, p.labels), sum(a.log_probs))
-            for p, a in zip(prompts, answers, strict=True)
-        ]
+        return [_reply(*pair, decoding.min_opinion) for pair in zip(prompts, answers, strict=True)]
 
     def _without_labels(self, prompts: list[Prompt], decoding: Decoding) -> list[Reply]:
         if decoding.hints == "score":
             hinted = [[replace(prompt, hint=hint) for prompt in prompts] for hint in ALL_HINTS]
-            rivals = zip(*(self.answer(each, decoding.constrained) for each in hinted), strict=True)
+            rivals = zip(*(self.answer(each, decoding) for each in hinted), strict=True)
             return [max(replies, key=lambda reply: reply.log_prob) for replies in rivals]
-        replies = self.answer(prompts, decoding.constrained)
+        replies = self.answer(prompts, decoding)
         if decoding.hints == "predict":
             predicted = [replace(p, hint=Hint.of(r.quads)) for p, r in zip(prompts, replies, strict=True)]
-            return self.answer(predicted, decoding.constrained)
+            return self.answer(predicted, decoding)
         return replies
+
+
+def _reply(prompt: Prompt, answer: Answer, min_opinion: float) -> Reply:
+    # The first token is the choice between opening a quad and ending the answer.
+    is_sure = math.exp(answer.log_probs[0]) >= min_opinion
+    quads = read_answer(tuple(answer.tokens), answer.log_probs, prompt.sentence, prompt.labels)
+    return Reply(quads if is_sure else [], sum(answer.log_probs))

@@ -9,13 +9,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from threeq.asqp_model import locate_pair
-from threeq.core import Polarity, PolarityExample, Quad, QuadExample, Span, text_hash
+from threeq.core import DataSource, Polarity, PolarityExample, Quad, QuadExample, Span, text_hash
 
 from .polarity_sets import ecisa_sentences, polarity_split
 from .quad_sets import quad_split
 
 _FOLDER = Path(__file__).with_name("model_made_data")
 _POLARITIES: dict[str, Polarity] = {"N": "negative", "0": "neutral", "P": "positive"}
+CREDITS = {
+    "written": ("a language model (model-labelled)", "part of threeq"),
+    "labelled": ("texts from 3q, dynasent, ecisa, ewect and OATS, model-labelled", "those of the sets"),
+}
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,11 @@ def labelled_quads() -> list[QuadExample]:
         QuadExample(texts[key], tuple(_quad_at(texts[key], *label.split("|")) for label in labels), "general")
         for key, *labels in _rows("quad_labels.tsv")
     ]
+
+
+def model_made_source(name: str, texts: int) -> DataSource:
+    """For a model card: the "written" or the "labelled" quads."""
+    return DataSource(f"{name} (quads)", texts, *CREDITS[name])
 
 
 def exact_hash(text: str) -> str:

@@ -5,6 +5,7 @@ per-token `prefix_allowed_tokens_fn`, as in the papers' code.
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -61,6 +62,8 @@ class StockDecoding:
 
 
 def compare_decoding(extractor: T5Extractor, examples: Sequence[QuadExample]) -> Iterator[dict[str, Any]]:
+    # The constraint function never sees probabilities, so no decoder may use them.
+    extractor.method = replace(extractor.method, decoding=replace(extractor.method.decoding, min_opinion=0))
     model = extractor.model
     ours = model.decode
     stock = {

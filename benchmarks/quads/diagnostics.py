@@ -40,7 +40,7 @@ def gold_hinted_quads(
         [replace(prompt, hint=Hint.of(example.quads)) for prompt in model.prompts(query, decoding.orders)]
         for example, query in zip(examples, queries(examples), strict=True)
     ]
-    replies = iter(model.answer([prompt for group in groups for prompt in group], decoding.constrained))
+    replies = iter(model.answer([prompt for group in groups for prompt in group], decoding))
     return [vote([next(replies).quads for _ in group], decoding.threshold) for group in groups]
 
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from threeq.core import DataSource, PolarityExample, letters_only
 
-from ..datasets.model_made import labelled_ecisa, written_polarity
+from ..datasets.model_made import CREDITS, labelled_ecisa, model_made_source, written_polarity
 from ..datasets.near_copies import HeldOut
 from ..datasets.polarity_sets import polarity_split
 from ..datasets.quad_sets import QUAD_SETS, quad_source, quad_split
@@ -17,8 +17,6 @@ T = TypeVar("T")
 _DEV_ROWS_PER_SET = 150
 # Rest15's and Rest16's texts are ACOS-Rest's in other splits, so the model is never scored on them.
 _SCORED_QUAD_SETS = [name for name in QUAD_SETS if name not in ("rest15", "rest16")]
-_MODEL_MADE = ("a language model (model-labelled)", "part of threeq")
-_RELABELLED = ("texts from 3q, dynasent, ecisa, ewect and OATS, model-labelled", "those of the sets")
 _CREDITS = {
     "3q": ("Cheng et al. 2024", "no licence stated; its sources are partly non-commercial"),
     "ecisa": ("SMP-ECISA 2019", "non-commercial"),
@@ -26,7 +24,7 @@ _CREDITS = {
     "dynasent": ("Potts et al. 2021", "CC BY 4.0"),
     "semeval14": ("Pontiki et al. 2014", "published for research"),
     "ecisa, more": ("texts from SMP-ECISA 2019, model-labelled", "non-commercial"),
-    "written": _MODEL_MADE,
+    "written": CREDITS["written"],
 }
 
 
@@ -74,10 +72,7 @@ def sources_for_card(polarity: Mapping[str, Sequence[str]], quads: Sequence[Quad
     counts: Counter[str] = Counter()
     for source in quads:
         counts[source.name] += len(source.examples)
-    ours = [
-        DataSource("written (quads)", counts.pop("written"), *_MODEL_MADE),
-        DataSource("labelled (quads)", counts.pop("labelled"), *_RELABELLED),
-    ]
+    ours = [model_made_source(name, counts.pop(name)) for name in CREDITS]
     labelled = [
         DataSource(f"{name} (polarity)", len(rows), *_CREDITS[name]) for name, rows in polarity.items()
     ]

@@ -1,24 +1,44 @@
 """Builds the shipped T5 extractor: `python -m threeq.benchmarks.recipes.t5 FOLDER`."""
 
+from collections import Counter
 from pathlib import Path
 
 import typer
 
 from threeq.asqp_model import Decoding, Method, Prompting, Training, train_t5_on_epochs
-from threeq.core import Provenance, check_new_model_folder
+from threeq.core import Provenance, check_new_model_folder, is_trained_model
 
-from ..datasets.quad_sets import quad_split
-from .t5_data import ACOS, training_epochs
+from ..datasets.model_made import model_made_source
+from ..datasets.quad_sets import QUAD_SETS, quad_source, quad_split
+from .t5_data import ACOS, first_round, second_round, training_epochs, training_sentences
 
-METHOD = Method(Prompting(orders=15), Training(epochs=8), Decoding(orders=3))
+# On dev, F1 is flat up to this `min_opinion`, and falls beyond it.
+_DECODING = Decoding(orders=3, min_opinion=0.75)
 
 
 def build(folder: Path) -> None:
+    """The first round's model is kept beside `folder`, so that a killed run does not repeat it."""
     check_new_model_folder(folder, force=False)
-    epochs, sources = training_epochs(METHOD.training.epochs)
+    first = folder.with_name("first-round")
+    data, model_made_dev = training_sentences()
     dev = [example for name in ACOS for example in quad_split(name, "dev")]
-    provenance = Provenance("python -m threeq.benchmarks.recipes.t5 FOLDER", sources)
-    train_t5_on_epochs(epochs, dev, folder, METHOD, provenance)
+    # After the first round the model knows ACOS almost by heart, so the second pays for dropout.
+    second = Training(start=str(first), epochs=3, learning_rate=6e-4, dropout=0.1)
+    rounds = (
+        (first, first_round, Training(epochs=8), dev),
+        (folder, second_round, second, dev + model_made_dev),
+    )
+    used: Counter[str] = Counter()
+    for target, shares, training, dev_examples in rounds:
+        epochs, texts = training_epochs(shares(data), training.epochs)
+        used |= Counter(texts)
+        sources = [
+            (quad_source if name in QUAD_SETS else model_made_source)(name, used[name]) for name in used
+        ]
+        if not is_trained_model(target):
+            provenance = Provenance("python -m threeq.benchmarks.recipes.t5 FOLDER", sources)
+            method = Method(Prompting(orders=15), training, _DECODING)
+            train_t5_on_epochs(epochs, dev_examples, target, method, provenance)
 
 
 if __name__ == "__main__":

@@ -3,16 +3,17 @@
 import random
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
 from threeq.asqp_model import sentence_examples
-from threeq.core import DataSource, Quad, QuadExample, Span
+from threeq.core import Quad, QuadExample, Span, has_chinese
 
+from ..datasets.model_made import labelled_quads, written_quads
 from ..datasets.near_copies import HeldOut
 from ..datasets.polarity_sets import polarity_split
-from ..datasets.quad_sets import quad_source, quad_split, quad_texts
+from ..datasets.quad_sets import quad_split, quad_texts
 
 ACOS = ("acos-rest", "acos-laptop")
 OATS = ("oats-food", "oats-courses", "oats-hotels")
@@ -33,52 +34,93 @@ _PRONOUN = re.compile(r"it|its|they|them|th[ie]se?|that|those|s?he|him|her|one",
 _INTENSIFIER = re.compile(r"((very|so|really|pretty|super|extremely|quite|absolutely) )+", re.IGNORECASE)
 
 
+# Texts an epoch in the second round, which has more of the weaker field and of plain facts.
+_SECOND_ROUND = {"oats-food": 250, "oats-courses": 150, "oats-hotels": 150, "memd-books": 150, "phone": 50}
+_SECOND_ROUND |= {"memd-clothing": 150, "acos-rest": 50, "acos-laptop": 50, "written": 1100, "labelled": 750}
+
+Sentences = dict[str, list[QuadExample]]
+
+
 @dataclass(frozen=True)
-class _Share:
-    """`count` texts of one set go into each of the first `epochs` epochs."""
+class Share:
+    """`count` texts of one set go into each epoch, or into each of the first `epochs`."""
 
     name: str
     examples: list[QuadExample]
     count: int
-    epochs: int
+    epochs: int | None = None
 
 
-def training_epochs(epochs: int) -> tuple[list[list[QuadExample]], list[DataSource]]:
+def training_sentences() -> tuple[Sentences, list[QuadExample]]:
+    """Each set's sentences, and the twentieth of the model-made ones that is kept back for dev."""
+    made = {
+        "written": [example for field in written_quads("en") for example in field.examples],
+        "labelled": [example for example in labelled_quads() if not has_chinese(example.text)],
+    }
+    dev = [_in_field(e, None) for examples in made.values() for e in _sentences(examples[::20])]
+    scored = quad_texts([*_GENERAL, "rest16"]) + quad_texts([*ACOS, *OATS], "dev") + [e.text for e in dev]
+    scored += [example.text for name in ("3q", "semeval14") for example in polarity_split(name, "test")]
+    held_out = HeldOut(scored)
+    data = {name: _public_sentences(name) for name in _GENERAL}
+    data |= {name: _sentences(examples) for name, examples in made.items()}
+    return {name: [e for e in examples if e.text not in held_out] for name, examples in data.items()}, dev
+
+
+def first_round(data: Sentences) -> Iterator[Share]:
+    yield Share("acos-rest", data["acos-rest"], 2100)
+    yield Share("acos-laptop", data["acos-laptop"], 2500)
+    # MEMD has ACOS's categories but other habits of labelling, so the last epochs go without it.
+    yield Share("memd-restaurant", _all_in_field(data["memd-restaurant"], "restaurants"), 900, epochs=4)
+    for name, count in _GENERAL.items():
+        yield Share(name, _all_in_field(data[name], None), count)
+    for name in OATS:
+        yield from _in_every_field(name, _without_opinion_words(name, data), 120, 45)
+
+
+def second_round(data: Sentences) -> Iterator[Share]:
+    yield Share("acos-rest", data["acos-rest"], 1500)
+    yield Share("acos-laptop", data["acos-laptop"], 3600)
+    relabelled = {example.text for example in data["labelled"]}
+    for name, count in _SECOND_ROUND.items():
+        yield Share(name, _all_in_field([e for e in data[name] if e.quads], None), count)
+    for name, general, each_field in (("labelled", 650, 110), ("written", 200, 40)):
+        yield from _in_every_field(name, [e for e in data[name] if not e.quads], general, each_field)
+    # Of OATS's three sets, only this one's sentences without a quad mostly hold no opinion.
+    plain = [e for e in _without_opinion_words("oats-food", data) if e.text not in relabelled]
+    yield from _in_every_field("oats-food", plain, 400, 30)
+
+
+def training_epochs(shares: Iterable[Share], epochs: int) -> tuple[list[list[QuadExample]], dict[str, int]]:
+    """The examples of each epoch, and how many distinct texts each set gave."""
     rng = random.Random(0)
     mixed: list[list[QuadExample]] = [[] for _ in range(epochs)]
     used: dict[str, set[str]] = {}
-    for share in _shares(epochs):
+    for share in shares:
         stream = _endless(share.examples, rng)
         for examples in mixed[: share.epochs]:
             drawn = list(islice(stream, share.count))
             examples += drawn
             used.setdefault(share.name, set()).update(example.text for example in drawn)
-    return mixed, [quad_source(name, len(texts)) for name, texts in used.items()]
+    return mixed, {name: len(texts) for name, texts in used.items()}
 
 
-def _shares(epochs: int) -> Iterator[_Share]:
-    scored = quad_texts([*_GENERAL, "rest16"]) + quad_texts([*ACOS, *OATS], "dev")
-    scored += [example.text for name in ("3q", "semeval14") for example in polarity_split(name, "test")]
-    held_out = HeldOut(scored)
-    data = {name: [e for e in _sentences(name) if e.text not in held_out] for name in _GENERAL}
-
-    yield _Share("acos-rest", data["acos-rest"], 2100, epochs)
-    yield _Share("acos-laptop", data["acos-laptop"], 2500, epochs)
-    # MEMD has ACOS's categories but other habits of labelling, so the last epochs go without it.
-    dining = [_in_field(example, "restaurants") for example in data["memd-restaurant"]]
-    yield _Share("memd-restaurant", dining, 900, (epochs + 1) // 2)
-    for name, count in _GENERAL.items():
-        yield _Share(name, [_in_field(example, None) for example in data[name]], count, epochs)
-    # ACOS has no sentence without a quad, so its two fields borrow some.
-    opinions = _common_opinions([example for examples in data.values() for example in examples])
-    for name in OATS:
-        plain = [e for e in data[name] if not e.quads and opinions.isdisjoint(e.text.lower().split())]
-        for field, count in ((None, 120), ("restaurants", 45), ("laptops", 45)):
-            yield _Share(name, [_in_field(example, field) for example in plain], count, epochs)
+def _in_every_field(name: str, plain: list[QuadExample], general: int, each_field: int) -> Iterator[Share]:
+    """ACOS has no sentence without a quad, so its two fields borrow some."""
+    for field, count in ((None, general), ("restaurants", each_field), ("laptops", each_field)):
+        yield Share(name, _all_in_field(plain, field), count)
 
 
-def _sentences(name: str) -> list[QuadExample]:
-    examples = [sentence for example in quad_split(name, "train") for sentence in sentence_examples(example)]
+def _without_opinion_words(name: str, data: Sentences) -> list[QuadExample]:
+    opinions = _common_opinions([example for public in _GENERAL for example in data[public]])
+    return [e for e in data[name] if not e.quads and opinions.isdisjoint(e.text.lower().split())]
+
+
+def _sentences(examples: Iterable[QuadExample]) -> list[QuadExample]:
+    return [sentence for example in examples for sentence in sentence_examples(example)]
+
+
+def _public_sentences(name: str) -> list[QuadExample]:
+    examples = _sentences(quad_split(name, "train"))
     if name == "phone":  # it leaves many opinions unlabelled
         examples = [example for example in examples if example.quads]
     return (
@@ -94,6 +136,10 @@ def _as_in_acos(quad: Quad) -> Quad:
     if opinion and (match := _INTENSIFIER.match(opinion.text)):
         opinion = Span(text=opinion.text[match.end() :], start=opinion.start + match.end(), end=opinion.end)
     return quad.model_copy(update={"aspect": aspect, "opinion": opinion})
+
+
+def _all_in_field(examples: list[QuadExample], field: str | None) -> list[QuadExample]:
+    return [_in_field(example, field) for example in examples]
 
 
 def _in_field(example: QuadExample, field: str | None) -> QuadExample:

@@ -1,3 +1,5 @@
+import json
+import math
 import shutil
 from dataclasses import replace
 
@@ -5,8 +7,9 @@ import pytest
 import torch
 from tiny_t5 import EXAMPLES
 
-from threeq.asqp_model import T5Extractor, preset_method, quad_f1, train_t5
+from threeq.asqp_model import Decoding, T5Extractor, preset_method, quad_f1, train_t5
 from threeq.asqp_model.t5 import training
+from threeq.asqp_model.t5.decoding import decode
 from threeq.asqp_model.t5.lessons import Learner
 from threeq.benchmarks import compare_hints, evaluate_quads, vote_curve
 from threeq.benchmarks.quads.decoding_speed import StockDecoding
@@ -83,7 +86,7 @@ def test_a_cut_weights_file_is_named(learnt, tmp_path):
 def test_no_gold_label_reaches_a_prompt(learnt, hints):
     extractor = T5Extractor(learnt, orders=2)
     extractor.method = replace(extractor.method, decoding=replace(extractor.method.decoding, hints=hints))
-    decode, prompts = extractor.model.decode, []
+    prompts = []
 
     def spy(network, answers):
         prompts.extend(answer.source for answer in answers)
@@ -122,6 +125,26 @@ def test_packed_layers_give_the_probabilities_of_plain_ones(learnt):
     packed = confidences()
     extractor.model.network = extractor.stored.network(extractor.model.vocabulary)
     assert packed and packed == pytest.approx(confidences(), abs=1e-4)
+
+
+def test_an_order_that_doubts_there_is_an_opinion_gives_no_quads(learnt):
+    model = T5Extractor(learnt).model
+
+    def doubtful(network, answers):
+        decode(network, answers)
+        answers[0].log_probs[0] = math.log(0.6)
+
+    model.decode = doubtful
+    counts = [len(model.quads(QUERIES[:1], Decoding(min_opinion=least))[0]) for least in (0, 0.55, 0.65)]
+    assert counts == [1, 1, 0]
+
+
+def test_a_model_saved_without_min_opinion_decodes_greedily(learnt, tmp_path):
+    path = shutil.copytree(learnt, tmp_path / "model") / "threeq.json"
+    manifest = json.loads(path.read_text())
+    del manifest["decoding"]["min_opinion"]
+    path.write_text(json.dumps(manifest))
+    assert T5Extractor(path.parent).method.decoding.min_opinion == 0
 
 
 def test_the_vote_curve_covers_orders_then_thresholds(learnt):
