@@ -17,7 +17,7 @@ from ..datasets.quad_sets import quad_split, quad_texts
 
 ACOS = ("acos-rest", "acos-laptop")
 OATS = ("oats-food", "oats-courses", "oats-hotels")
-# Texts an epoch, shown without field or categories.
+# Texts an epoch of the first round, shown without field or categories.
 _GENERAL = {
     "acos-rest": 100,
     "acos-laptop": 200,
@@ -34,9 +34,19 @@ _PRONOUN = re.compile(r"it|its|they|them|th[ie]se?|that|those|s?he|him|her|one",
 _INTENSIFIER = re.compile(r"((very|so|really|pretty|super|extremely|quite|absolutely) )+", re.IGNORECASE)
 
 
-# Texts an epoch in the second round, which has more of the weaker field and of plain facts.
-_SECOND_ROUND = {"oats-food": 250, "oats-courses": 150, "oats-hotels": 150, "memd-books": 150, "phone": 50}
-_SECOND_ROUND |= {"memd-clothing": 150, "acos-rest": 50, "acos-laptop": 50, "written": 1100, "labelled": 750}
+# The same in the second round, where all of them hold a quad.
+_SECOND_ROUND = {
+    "oats-food": 250,
+    "oats-courses": 150,
+    "oats-hotels": 150,
+    "memd-books": 150,
+    "phone": 50,
+    "memd-clothing": 150,
+    "acos-rest": 50,
+    "acos-laptop": 50,
+    "written": 1100,
+    "labelled": 750,
+}
 
 Sentences = dict[str, list[QuadExample]]
 
@@ -78,6 +88,7 @@ def first_round(data: Sentences) -> Iterator[Share]:
 
 
 def second_round(data: Sentences) -> Iterator[Share]:
+    """More of the weaker field, of texts from other fields, and of plain facts."""
     yield Share("acos-rest", data["acos-rest"], 1500)
     yield Share("acos-laptop", data["acos-laptop"], 3600)
     relabelled = {example.text for example in data["labelled"]}
@@ -90,8 +101,10 @@ def second_round(data: Sentences) -> Iterator[Share]:
     yield from _in_every_field("oats-food", plain, 400, 30)
 
 
-def training_epochs(shares: Iterable[Share], epochs: int) -> tuple[list[list[QuadExample]], dict[str, int]]:
-    """The examples of each epoch, and how many distinct texts each set gave."""
+def training_epochs(
+    shares: Iterable[Share], epochs: int
+) -> tuple[list[list[QuadExample]], dict[str, set[str]]]:
+    """The examples of each epoch, and the texts that each set gave."""
     rng = random.Random(0)
     mixed: list[list[QuadExample]] = [[] for _ in range(epochs)]
     used: dict[str, set[str]] = {}
@@ -101,7 +114,7 @@ def training_epochs(shares: Iterable[Share], epochs: int) -> tuple[list[list[Qua
             drawn = list(islice(stream, share.count))
             examples += drawn
             used.setdefault(share.name, set()).update(example.text for example in drawn)
-    return mixed, {name: len(texts) for name, texts in used.items()}
+    return mixed, used
 
 
 def _in_every_field(name: str, plain: list[QuadExample], general: int, each_field: int) -> Iterator[Share]:
