@@ -32,9 +32,7 @@ _GENERAL = {
 }
 _PRONOUN = re.compile(r"it|its|they|them|th[ie]se?|that|those|s?he|him|her|one", re.IGNORECASE)
 _INTENSIFIER = re.compile(r"((very|so|really|pretty|super|extremely|quite|absolutely) )+", re.IGNORECASE)
-
-
-# The same in the second round, where all of them hold a quad.
+# Texts an epoch of the second round, all with a quad, shown without field or categories.
 _SECOND_ROUND = {
     "oats-food": 250,
     "oats-courses": 150,
@@ -83,8 +81,8 @@ def first_round(data: Sentences) -> Iterator[Share]:
     yield Share("memd-restaurant", _all_in_field(data["memd-restaurant"], "restaurants"), 900, epochs=4)
     for name, count in _GENERAL.items():
         yield Share(name, _all_in_field(data[name], None), count)
-    for name in OATS:
-        yield from _in_every_field(name, _without_opinion_words(name, data), 120, 45)
+    for name, plain in _plain_oats(data).items():
+        yield from _in_every_field(name, plain, 120, 45)
 
 
 def second_round(data: Sentences) -> Iterator[Share]:
@@ -97,7 +95,7 @@ def second_round(data: Sentences) -> Iterator[Share]:
     for name, general, each_field in (("labelled", 650, 110), ("written", 200, 40)):
         yield from _in_every_field(name, [e for e in data[name] if not e.quads], general, each_field)
     # Of OATS's three sets, only this one's sentences without a quad mostly hold no opinion.
-    plain = [e for e in _without_opinion_words("oats-food", data) if e.text not in relabelled]
+    plain = [e for e in _plain_oats(data)["oats-food"] if e.text not in relabelled]
     yield from _in_every_field("oats-food", plain, 400, 30)
 
 
@@ -123,9 +121,13 @@ def _in_every_field(name: str, plain: list[QuadExample], general: int, each_fiel
         yield Share(name, _all_in_field(plain, field), count)
 
 
-def _without_opinion_words(name: str, data: Sentences) -> list[QuadExample]:
+def _plain_oats(data: Sentences) -> Sentences:
+    """Each OATS set's sentences with neither a quad nor a common opinion word."""
     opinions = _common_opinions([example for public in _GENERAL for example in data[public]])
-    return [e for e in data[name] if not e.quads and opinions.isdisjoint(e.text.lower().split())]
+    return {
+        name: [e for e in data[name] if not e.quads and opinions.isdisjoint(e.text.lower().split())]
+        for name in OATS
+    }
 
 
 def _sentences(examples: Iterable[QuadExample]) -> list[QuadExample]:
